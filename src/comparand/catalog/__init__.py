@@ -1,0 +1,1 @@
+"""Products, aliases and topics; finding and masking names."""

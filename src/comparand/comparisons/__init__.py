@@ -1,0 +1,1 @@
+"""Quintuples and verdicts to comparisons and votes; discovery of rivals."""

@@ -1,0 +1,1 @@
+"""Model folders, the gate, ONNX Runtime and span decoding."""

@@ -1,0 +1,1 @@
+"""Votes to a summary."""

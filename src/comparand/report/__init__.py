@@ -1,0 +1,1 @@
+"""A summary to one HTML file."""

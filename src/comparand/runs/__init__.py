@@ -1,0 +1,1 @@
+"""A resumable output folder."""

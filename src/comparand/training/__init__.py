@@ -1,0 +1,1 @@
+"""Our network, the training loop and export. Needs the `train` extra."""
