@@ -1,0 +1,44 @@
+"""Finding the files in the folders that a user names."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from comparand.errors import InputError
+
+_RUN_MARK = ".comparand"
+_IGNORED_PREFIXES = (".", "~$")  # hidden files, and the locks of open Office documents
+_IGNORED_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
+
+
+def find_files(paths: Sequence[str]) -> list[str]:
+    """`paths` as given, with each folder replaced by the files under it, sorted.
+
+    Hidden files, Office lock files and folders that hold a comparand run are passed over.
+    """
+    files: list[str] = []
+    for path in paths:
+        try:
+            found = list(_files_under(path, set())) if path not in ("", "-") and Path(path).is_dir() else [path]
+        except OSError as error:
+            raise InputError(f"{error.filename or path} cannot be opened: {error.strerror}.") from error
+        if not found:
+            raise InputError(f"{path} is a folder with no review files in it.")
+        files += found
+    return files
+
+
+def _files_under(folder: str, visited: set[Path]) -> Iterator[str]:
+    real = Path(folder).resolve()
+    if real in visited or (real / _RUN_MARK).is_dir():
+        return
+    visited.add(real)
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: entry.name)
+    for entry in entries:
+        if entry.name.startswith(_IGNORED_PREFIXES) or entry.name.lower() in _IGNORED_NAMES:
+            continue
+        if entry.is_dir():
+            yield from _files_under(entry.path, visited)
+        elif entry.is_file():
+            yield entry.path
