@@ -1,0 +1,56 @@
+"""Pixie's CSV: a sentence, its masked form and who wins."""
+
+import re
+from pathlib import Path
+
+from comparand.corpora.examples import CURRENT_TAG, OTHER_TAG, Example, Offsets, Rival, Verdict
+from comparand.corpora.lines import at_line, numbered_rows
+from comparand.records import Preferred
+
+_PREFERRED = {"T": Preferred.CURRENT, "O": Preferred.OTHER, "N": Preferred.NONE} | {each: each for each in Preferred}
+_EXPLICIT = {"1": False, "2": True, "": None}
+_TAG = re.compile(f"({CURRENT_TAG}|{OTHER_TAG})")
+_MENTION = r"(\S(?:.{0,58}?\S)??)"
+
+
+def read_pixie(path: Path, domain: str = "") -> list[Example]:
+    examples = []
+    for number, row in numbered_rows(path, ("proc_sent", "preferred")):
+        with at_line(path, number):
+            examples.append(_example(row, domain))
+    return examples
+
+
+def _example(row: dict[str, str], domain: str) -> Example:
+    masked, kind = row["proc_sent"], row.get("comparison", "").removesuffix(".0")
+    if not masked.strip():
+        raise ValueError("proc_sent is empty.")
+    if row["preferred"] not in _PREFERRED:
+        raise ValueError(f"preferred is {row['preferred']!r}; expected T, O or N.")
+    if kind not in _EXPLICIT:
+        raise ValueError(f"comparison is {row['comparison']!r}; expected 1 (implicit) or 2 (explicit).")
+    text = row.get("sentence", "")
+    mentions = _align(masked, text)
+    if mentions is None:
+        text, mentions = masked, [tag.span() for tag in _TAG.finditer(masked)]
+    tagged = list(zip(_TAG.findall(masked), mentions, strict=True))
+    verdict = Verdict(_PREFERRED[row["preferred"]], explicit=_EXPLICIT[kind])
+    return Example(
+        text,
+        (0, len(text)),
+        current=tuple(at for tag, at in tagged if tag == CURRENT_TAG),
+        rivals=(Rival(tuple(at for tag, at in tagged if tag == OTHER_TAG), verdict),),
+        masked=masked,
+        domain=domain,
+    )
+
+
+def _align(masked: str, text: str) -> list[Offsets] | None:
+    """What each tag stands for in `text`; None if the two differ in more than names, case and spacing."""
+    between = _TAG.split(masked.strip())[::2]
+    # Masking sometimes adds a space ("It's" becomes "<current_entity> 's"), so spaces are optional on a second try.
+    for space in (r"\s+", r"\s*"):
+        body = _MENTION.join(space.join(map(re.escape, re.split(r"\s+", piece))) for piece in between)
+        if match := re.fullmatch(rf"\s*{body}\s*", text, re.IGNORECASE):
+            return [match.span(group) for group in range(1, len(between))]
+    return None

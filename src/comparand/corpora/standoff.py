@@ -1,0 +1,42 @@
+"""Finding the passage that a stand-off label points at, in review files that are kept apart from the labels."""
+
+import csv
+import gzip
+import hashlib
+import zlib
+from functools import lru_cache
+from pathlib import Path
+
+from comparand.corpora.examples import Offsets
+
+HASH_LENGTH = 12
+
+
+def find_passage(data: Path | None, *, file: str, row: int, field: str, passage: Offsets, sha256: str) -> str:
+    """The text at `passage` in a field of the 1-based `row` of `reviews/FILE.csv.gz`, in or beside `data`."""
+    if data is None:
+        raise ValueError(
+            f"this label points into reviews/{file}.csv.gz. Name the folder that holds reviews/ with --data."
+        )
+    folder = data.resolve()
+    places = [each / "reviews" / f"{file}.csv.gz" for each in (folder, folder.parent)]
+    path = next((place for place in places if place.is_file()), None)
+    if path is None:
+        raise ValueError(f"found neither {places[0]} nor {places[1]}. Name the folder that holds reviews/ with --data.")
+    records = _records(path, path.stat().st_mtime_ns)
+    if not 0 < row <= len(records):
+        raise ValueError(f"{path} has no row {row}; it has {len(records)}.")
+    text = (records[row - 1].get(field) or "")[slice(*passage)]
+    if hashlib.sha256(text.encode()).hexdigest()[:HASH_LENGTH] != sha256[:HASH_LENGTH]:
+        raise ValueError(f"the {field} of row {row} in {path} is not the text that was labelled: its hash differs.")
+    return text
+
+
+@lru_cache(maxsize=16)
+def _records(path: Path, modified: int) -> list[dict[str, str]]:
+    """The file's records. `modified` is only there to expire the cache."""
+    try:
+        with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+    except (OSError, EOFError, UnicodeDecodeError, csv.Error, zlib.error) as error:
+        raise ValueError(f"cannot read {path} as gzipped UTF-8 CSV: {error}") from error
