@@ -54,6 +54,11 @@ class Span:
         """The span of `source` from `start` to `end`."""
         return cls(source[start:end], start, end, parts)
 
+    def moved(self, by: int) -> "Span":
+        """The same words in a source that has `by` more characters before them."""
+        parts = tuple((start + by, end + by) for start, end in self.parts)
+        return Span(self.text, self.start + by, self.end + by, parts)
+
 
 @dataclass(frozen=True, slots=True)
 class Quintuple:
@@ -65,6 +70,12 @@ class Quintuple:
     opinion: Span | None
     preference: Preference
     confidence: float = 1.0
+
+    def moved(self, by: int) -> "Quintuple":
+        """The same comparison in a source that has `by` more characters before it."""
+        spans = (self.subject, self.object, self.aspect, self.opinion)
+        subject, object_, aspect, opinion = (span and span.moved(by) for span in spans)
+        return Quintuple(subject, object_, aspect, opinion, self.preference, self.confidence)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,112 @@
+"""Text to the network's input. Training and inference share it, so they cannot drift apart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from comparand.text.markup import Plain, plain
+from comparand.text.masking import Entity, Question
+
+Ints = NDArray[np.int64]
+
+MOST_TOKENS = 400
+CONTEXT_BEFORE, CONTEXT_AFTER = 24, 14
+
+
+class Role(IntEnum):
+    """What a token is, beyond its spelling. A token of a neighbouring sentence has `len(Role)` added."""
+
+    WORD = 0
+    CAPITALISED = 1
+    CURRENT = 2
+    ASKED = 3
+    THIRD = 4
+
+
+# A masked name is an ordinary word plus a learned role, so any encoder serves without a change of vocabulary.
+_STAND_INS = {
+    Entity.CURRENT: ("this", Role.CURRENT),
+    Entity.ASKED: ("x", Role.ASKED),
+    Entity.THIRD: ("y", Role.THIRD),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """One input of the encoder. `offsets` index the text as given, and are empty for a question."""
+
+    ids: Sequence[int]
+    roles: Sequence[int]
+    offsets: Sequence[tuple[int, int]] = ()
+
+
+def encode_sentences(tokenizer: Tokenizer, sentences: Sequence[str]) -> list[Tokens]:
+    views = [plain(sentence) for sentence in sentences]
+    encodings = tokenizer.encode_batch([view.text for view in views])
+    return [_sentence(view, each.ids, each.offsets) for view, each in zip(views, encodings, strict=True)]
+
+
+def _sentence(view: Plain, ids: list[int], offsets: list[tuple[int, int]]) -> Tokens:
+    roles = [int(view.text[start:end][:1].isupper()) for start, end in offsets]
+    if view.origins is not None:
+        offsets = [(view.origin(start), view.origin(end)) for start, end in offsets]
+    return Tokens(ids, roles, offsets)
+
+
+def encode_questions(tokenizer: Tokenizer, questions: Sequence[Question]) -> list[Tokens]:
+    """Each sentence between the near ends of its neighbours, with stand-ins for the masked names."""
+    painted = [_painted(question) for question in questions]
+    encodings = tokenizer.encode_batch([text for text, _ in painted])
+    encoded = []
+    for (_, paint), encoding in zip(painted, encodings, strict=True):
+        first, *ids, last = encoding.ids
+        roles = [paint[max(end - 1, 0)] for _, end in encoding.offsets[1:-1]]
+        inside = [index for index, role in enumerate(roles) if role < len(Role)] or [0]
+        start, end = max(inside[0] - CONTEXT_BEFORE, 0), inside[-1] + 1 + CONTEXT_AFTER
+        if end - start > MOST_TOKENS and Role.ASKED in roles:
+            start = max(start, roles.index(Role.ASKED) - MOST_TOKENS // 2)
+        kept = slice(start, min(end, start + MOST_TOKENS))
+        encoded.append(Tokens([first, *ids[kept], last], [Role.WORD, *roles[kept], Role.WORD]))
+    return encoded
+
+
+def _painted(question: Question) -> tuple[str, list[int]]:
+    """The masked text, and the role of each of its characters."""
+    pieces: list[str] = []
+    paint: list[int] = []
+    start, end = question.sentence
+    for first, last, shift in ((0, start, len(Role)), (start, end, 0), (end, len(question.text), len(Role))):
+        for piece, entity in question.pieces(first, last):
+            shown, role = (plain(piece).text, Role.WORD) if entity is None else _STAND_INS[entity]
+            if pieces and pieces[-1][-1:].isalnum() and shown[:1].isalnum():
+                shown = f" {shown}"
+            if shown:
+                pieces.append(shown)
+                paint += [role + shift] * len(shown)
+    return "".join(pieces), paint
+
+
+def batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indices in groups of like length, each of at most `budget` tokens with its padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def padded(inputs: Sequence[Tokens], multiple: int = 1) -> dict[str, Ints]:
+    """The encoder's `ids`, `roles` and `mask` for a batch."""
+    width = -(-max(len(each.ids) for each in inputs) // multiple) * multiple
+    ids, roles, mask = np.zeros((3, len(inputs), width), dtype=np.int64)
+    for row, each in enumerate(inputs):
+        length = len(each.ids)
+        ids[row, :length], roles[row, :length], mask[row, :length] = each.ids, each.roles, 1
+    return {"ids": ids, "roles": roles, "mask": mask}

@@ -1,0 +1,77 @@
+"""What the network's outputs mean, and the thresholds that turn them into answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+from comparand.records import Against, Preference, Preferred, Quintuple, Span, Switch
+
+# The order of the classes in the network's outputs. A model folder's format version covers it.
+PREFERENCES = tuple(Preference)
+COUNTERPARTS = tuple(Against)
+WINNERS = (*Preferred, None)
+SWITCHES = (None, *Switch)
+# One counterpart's row of the `verdicts` output.
+WINNER_COLUMNS, SWITCH_COLUMNS, EXPLICIT_COLUMN, VERDICT_WIDTH = slice(0, 4), slice(4, 7), 7, 8
+
+
+class NameUse(IntEnum):
+    """How a sentence uses a product name. The `names` output has these columns, then one for "starts a name"."""
+
+    NO_NAME = 0
+    OWN = 1
+    COMPARED = 2
+    MENTIONED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    """Tuned on dev when a model is exported."""
+
+    sentence: float = 0.5
+    """From this probability a sentence is comparative, and has at least its best quintuple."""
+    quintuple: float = 0.2
+    """The confidence that each further quintuple needs."""
+    counterpart: float = 0.03
+    """From this probability of any verdict, a sentence with no known rival is asked about unnamed ones."""
+    rival: float = 0.5
+    earlier: float = 0.5
+    others: float = 0.5
+    temperature: float = 1.0
+    """Divides the verdict logits, which calibrates `confidence`."""
+    gate: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What one pass over a sentence gives. Its spans index the sentence, and its quintuples come best first."""
+
+    comparative: float = 0.0
+    counterpart: float = 0.0
+    candidates: tuple[Quintuple, ...] = ()
+    names: tuple[tuple[Span, NameUse], ...] = ()
+
+    def quintuples(self, thresholds: Thresholds) -> list[Quintuple]:
+        """The candidates that pass, in reading order."""
+        if self.comparative < thresholds.sentence:
+            return []
+        rest = [each for each in self.candidates[1:] if each.confidence >= thresholds.quintuple]
+        return sorted([*self.candidates[:1], *rest], key=_position)
+
+
+def _position(quintuple: Quintuple) -> list[int]:
+    spans = (quintuple.opinion, quintuple.subject, quintuple.object, quintuple.aspect)
+    return [span.start if span else -1 for span in spans]
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """The verdict on one counterpart, with the probability that it is both a comparison and rightly decided."""
+
+    preferred: Preferred
+    switch: Switch | None
+    explicit: bool
+    confidence: float
+
+
+Rulings = Mapping[Against, Ruling]

@@ -1,0 +1,41 @@
+"""A sentence with its product names masked: the question that the verdict head answers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+_TAG = re.compile("<(current|other)_entity>")
+
+
+class Entity(Enum):
+    CURRENT = auto()
+    ASKED = auto()
+    """The rival that the question is about."""
+    THIRD = auto()
+    """Any other rival."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A `sentence` within `text`, which also holds its neighbours. `masks` are `(start, end, entity)`, in order."""
+
+    text: str
+    sentence: tuple[int, int]
+    masks: tuple[tuple[int, int, Entity], ...]
+
+    @classmethod
+    def from_tags(cls, masked: str) -> "Question":
+        """Read a sentence masked with `<current_entity>` and `<other_entity>`."""
+        tags = _TAG.finditer(masked)
+        masks = tuple((*tag.span(), Entity.CURRENT if tag[1] == "current" else Entity.ASKED) for tag in tags)
+        return cls(masked, (0, len(masked)), masks)
+
+    def pieces(self, start: int, end: int) -> Iterator[tuple[str, Entity | None]]:
+        """That stretch of the text, cut into plain text and names."""
+        for first, last, entity in self.masks:
+            if start <= first and last <= end:
+                yield self.text[start:first], None
+                yield self.text[first:last], entity
+                start = last
+        yield self.text[start:end], None
