@@ -46,11 +46,24 @@ def _example(row: dict[str, str], domain: str) -> Example:
 
 
 def _align(masked: str, text: str) -> list[Offsets] | None:
-    """What each tag stands for in `text`; None if the two differ in more than names, case and spacing."""
-    between = _TAG.split(masked.strip())[::2]
-    # Masking sometimes adds a space ("It's" becomes "<current_entity> 's"), so spaces are optional on a second try.
-    for space in (r"\s+", r"\s*"):
-        body = _MENTION.join(space.join(map(re.escape, re.split(r"\s+", piece))) for piece in between)
-        if match := re.fullmatch(rf"\s*{body}\s*", text, re.IGNORECASE):
-            return [match.span(group) for group in range(1, len(between))]
+    """What each tag stands for in `text`; None if masking changed more than names, case, spacing and contractions."""
+    first, *rest = _TAG.split(masked.strip())[::2]
+    for loose in (False, True):
+        pieces = [_MENTION + _after_tag(piece, loose) for piece in rest]
+        # Atomic groups settle on the shortest mention, so that a failure never tries every way to cut the sentence.
+        body = "".join(f"(?>{piece})" for piece in pieces[:-1]) + "".join(pieces[-1:])
+        if match := re.fullmatch(rf"\s*{_literal(first, loose)}{body}\s*", text, re.IGNORECASE):
+            return [match.span(group + 1) for group in range(len(rest))]
     return None
+
+
+def _after_tag(piece: str, loose: bool) -> str:
+    """Masking rewrites a pronoun's ending: "its" or "they're" becomes "<tag> is", and "your" becomes "<tag>'s"."""
+    if loose and (ending := re.match(r"\s*(is|'s)\b", piece)):
+        return rf"(?:\s+is|['’]?s|['’]re)?\b{_literal(piece[ending.end() :], loose)}"
+    return _literal(piece, loose)
+
+
+def _literal(piece: str, loose: bool) -> str:
+    space = r"(?>\s+|(?<!\w)|(?!\w))" if loose else r"\s+"
+    return space.join(map(re.escape, re.split(r"\s+", piece)))
