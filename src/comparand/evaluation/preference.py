@@ -1,13 +1,56 @@
-"""Scores for preference classification."""
+"""Scores for preference classification. docs/evaluation.md states the rules."""
 
-from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
+from comparand.evaluation.bootstrap import Array, Tally, percent
 from comparand.records import Preferred
+
+CLASSES = (Preferred.CURRENT, Preferred.NONE, Preferred.OTHER)
 
 
 def weighted_f1(gold: Sequence[Preferred], predicted: Sequence[Preferred]) -> float:
     """The classes' F1, 0 to 100, weighted by their shares of `gold`."""
-    correct = Counter(a for a, b in zip(gold, predicted, strict=True) if a == b)
-    found = Counter(predicted)
-    return sum(200 * correct[label] / (n + found[label]) * n / len(gold) for label, n in Counter(gold).items())
+    return tally_preference(gold, predicted).scores()["weighted_f1"]
+
+
+def tally_preference(
+    gold: Sequence[Preferred], predicted: Sequence[Preferred], sentences: Sequence[int] | None = None
+) -> Tally:
+    """The counts behind `accuracy`, and `X_precision`, `X_recall` and `X_f1` for X in current, none, other, weighted.
+
+    Verdicts with the same number in `sentences` are resampled together. By default each is a sentence of its own.
+    """
+    cells = [CLASSES.index(a) * len(CLASSES) + CLASSES.index(b) for a, b in zip(gold, predicted, strict=True)]
+    distinct, rows = np.unique(range(len(gold)) if sentences is None else sentences, return_inverse=True)
+    counts = np.zeros((len(distinct), len(CLASSES) ** 2))
+    np.add.at(counts, (rows, np.array(cells, dtype=int)), 1)
+    return Tally(counts, _formulas)
+
+
+def confusion(tally: Tally) -> dict[str, dict[str, int]]:
+    """How many verdicts of each gold class (the outer key) were given each class (the inner key)."""
+    return {
+        gold.value: {given.value: int(count) for given, count in zip(CLASSES, row, strict=True)}
+        for gold, row in zip(CLASSES, _matrix(tally.counts.sum(axis=0)), strict=True)
+    }
+
+
+def _matrix(sums: Array) -> Array:
+    return sums.reshape(*sums.shape[:-1], len(CLASSES), len(CLASSES))
+
+
+def _formulas(sums: Array) -> dict[str, Array]:
+    matrix = _matrix(sums)
+    correct, gold, predicted = matrix.diagonal(axis1=-2, axis2=-1), matrix.sum(axis=-1), matrix.sum(axis=-2)
+    total = gold.sum(axis=-1)
+    measures = {
+        "precision": percent(correct, predicted),
+        "recall": percent(correct, gold),
+        "f1": percent(2 * correct, gold + predicted),
+    }
+    scores = {f"weighted_{name}": (each * gold).sum(axis=-1) / np.maximum(total, 1) for name, each in measures.items()}
+    for index, label in enumerate(CLASSES):
+        scores |= {f"{label.lower()}_{name}": each[..., index] for name, each in measures.items()}
+    return scores | {"accuracy": percent(correct.sum(axis=-1), total)}

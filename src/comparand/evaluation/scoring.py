@@ -1,0 +1,152 @@
+"""Running a system on labelled examples, and reporting its scores as plain data that `json.dumps` takes."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+from comparand.corpora.examples import OTHER_TAG, Example
+from comparand.errors import InputError
+from comparand.evaluation.bootstrap import CONFIDENCE, Bootstrap, Tally
+from comparand.evaluation.preference import confusion, tally_preference
+from comparand.evaluation.quintuples import tally_quintuples
+from comparand.protocols import Extractor, Judge
+from comparand.records import Preferred, Quintuple, Span
+
+Report = dict[str, Any]
+
+_BOOTSTRAP = Bootstrap()
+
+
+class Question(NamedTuple):
+    """What a judge is asked about one rival of one example, and the right answer."""
+
+    example: int
+    masked: str
+    preferred: Preferred
+    explicit: bool | None
+
+
+def score(
+    system: Extractor | Judge,
+    examples: Sequence[Example],
+    *,
+    baseline: Extractor | Judge | None = None,
+    bootstrap: Bootstrap = _BOOTSTRAP,
+) -> Report:
+    """A report under `quintuples`, `preference` or both: for each task that the systems do and the examples label."""
+    report = {}
+    labelled = any(example.quintuples is not None for example in examples)
+    if labelled and isinstance(system, Extractor) and (baseline is None or isinstance(baseline, Extractor)):
+        report["quintuples"] = score_extractor(system, examples, baseline=baseline, bootstrap=bootstrap)
+    if questions(examples) and isinstance(system, Judge) and (baseline is None or isinstance(baseline, Judge)):
+        report["preference"] = score_judge(system, examples, baseline=baseline, bootstrap=bootstrap)
+    if not report:
+        raise InputError("Nothing to score: extraction needs examples with quintuples, and preference needs verdicts.")
+    return report
+
+
+def score_extractor(
+    extractor: Extractor,
+    examples: Sequence[Example],
+    *,
+    baseline: Extractor | None = None,
+    bootstrap: Bootstrap = _BOOTSTRAP,
+) -> Report:
+    """Scores on `all` the examples labelled for quintuples, and on the `multi_tuple` ones if there are any."""
+    labelled = [example for example in examples if example.quintuples is not None]
+    if not labelled:
+        raise InputError("Nothing to score: no example is labelled for quintuples.")
+    sentences = [example.sentence_text for example in labelled]
+    gold = [gold_quintuples(example) for example in labelled]
+    comparative = [bool(each.quintuples) if each.comparative is None else each.comparative for each in labelled]
+    answers = [system.extract(sentences) for system in (extractor, baseline) if system is not None]
+    tallies = [tally_quintuples(sentences, gold, predicted, comparative) for predicted in answers]
+
+    labels = [sentences, comparative, [[asdict(quintuple) for quintuple in each] for each in gold]]
+    report: Report = {"signature": _signature("quintuples|match:position|pairing:optimal", labels, bootstrap)}
+    for name, chosen in {"all": [True] * len(gold), "multi_tuple": [len(each) > 1 for each in gold]}.items():
+        if any(chosen):
+            report[name] = {
+                "sentences": sum(chosen),
+                "gold": sum(len(each) for each, kept in zip(gold, chosen, strict=True) if kept),
+                "predicted": sum(len(each) for each, kept in zip(answers[0], chosen, strict=True) if kept),
+                **_estimates([tally.where(chosen) for tally in tallies], bootstrap),
+            }
+    return report
+
+
+def score_judge(
+    judge: Judge,
+    examples: Sequence[Example],
+    *,
+    baseline: Judge | None = None,
+    bootstrap: Bootstrap = _BOOTSTRAP,
+) -> Report:
+    """Scores on `all` the compared rivals, and on the `implicit` and the `explicit` comparisons if there are any."""
+    asked = questions(examples)
+    if not asked:
+        raise InputError("Nothing to score: no example has a verdict on a rival that its sentence names.")
+    masked = [question.masked for question in asked]
+    answers = [
+        [judgement.preferred for _, judgement in zip(masked, system.prefer(masked), strict=True)]
+        for system in (judge, baseline)
+        if system is not None
+    ]
+
+    report: Report = {"signature": _signature("preference|average:weighted", asked, bootstrap)}
+    for name, kinds in {"all": (False, True, None), "implicit": (False,), "explicit": (True,)}.items():
+        if chosen := [index for index, question in enumerate(asked) if question.explicit in kinds]:
+            gold, sentences = [asked[i].preferred for i in chosen], [asked[i].example for i in chosen]
+            tallies = [tally_preference(gold, [given[i] for i in chosen], sentences) for given in answers]
+            report[name] = {
+                "sentences": len(tallies[0]),
+                "verdicts": len(chosen),
+                "confusion": confusion(tallies[0]),
+                **_estimates(tallies, bootstrap),
+            }
+    return report
+
+
+def gold_quintuples(example: Example) -> list[Quintuple]:
+    """The example's quintuples with spans that index its sentence, as an `Extractor`'s do, and not its passage."""
+    shift = example.sentence[0]
+
+    def moved(span: Span | None) -> Span | None:
+        if span is None:
+            return None
+        parts = tuple((start - shift, end - shift) for start, end in span.parts)
+        return Span(span.text, span.start - shift, span.end - shift, parts)
+
+    return [
+        replace(q, subject=moved(q.subject), object=moved(q.object), aspect=moved(q.aspect), opinion=moved(q.opinion))
+        for q in example.quintuples or ()
+    ]
+
+
+def questions(examples: Sequence[Example]) -> list[Question]:
+    """One for each rival that its sentence both names and compares with. A `Judge` has no answer for the others."""
+    asked = []
+    for index, example in enumerate(examples):
+        for rival in example.rivals or ():
+            masked = example.masked_for(rival)
+            if rival.verdict.preferred and (example.masked is not None or OTHER_TAG in masked):
+                asked.append(Question(index, masked, rival.verdict.preferred, rival.verdict.explicit))
+    return asked
+
+
+def _estimates(tallies: Sequence[Tally], bootstrap: Bootstrap) -> Report:
+    """The first tally's `scores` and, given a second, the `differences` from it."""
+    report = {"scores": {name: asdict(each) for name, each in bootstrap.estimate(tallies[0]).items()}}
+    for baseline in tallies[1:]:
+        report["differences"] = {name: asdict(each) for name, each in bootstrap.compare(tallies[0], baseline).items()}
+    return report
+
+
+def _signature(rules: str, labels: object, bootstrap: Bootstrap) -> str:
+    """Two scores are comparable if their signatures agree. `gold` is a hash of the sentences and their labels."""
+    digest = hashlib.sha256(json.dumps(labels).encode()).hexdigest()[:8]
+    interval = f"ci:{CONFIDENCE}|bs:{bootstrap.resamples}|seed:{bootstrap.seed}"
+    return f"task:{rules}|gold:{digest}|{interval}|version:{version('comparand')}"
