@@ -24,7 +24,8 @@ UNNAMED = {"@earlier": "earlier", "@others": "others"}
 def occurrences(item: Item, words: str, within: Offsets) -> list[Offsets]:
     """Where `words` stands, as whole words if it does so anywhere."""
     body = r"\s+".join(map(re.escape, words.split()))
-    for pattern, flags in ((rf"(?<![A-Za-z]){body}(?![A-Za-z])", re.NOFLAG), (rf"\b{body}\b", re.I), (body, re.I)):
+    edge = r"(?:(?<![A-Za-z])|(?![A-Za-z]))"
+    for pattern, flags in ((edge + body + edge, re.NOFLAG), (edge + body + edge, re.I), (body, re.I)):
         if found := [list(match.span()) for match in re.compile(pattern, flags).finditer(item["text"], *within)]:
             return found
     raise ValueError(f"{words!r} is not in the sentence")

@@ -1,1 +1,62 @@
-"""Comparative opinion mining."""
+"""Comparative opinion mining: who a product is compared with, who wins, on what, and in whose words.
+
+The names below are the public interface. Everything in a submodule may change between releases.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from comparand.errors import ComparandError, InputError
+from comparand.records import (
+    Against,
+    Comparison,
+    Judgement,
+    Preference,
+    Preferred,
+    Quintuple,
+    Review,
+    Span,
+    Switch,
+)
+
+if TYPE_CHECKING:
+    from comparand.analyzer import Analyzer
+    from comparand.catalog.catalog import Catalog
+    from comparand.reviews.reader import read_reviews
+    from comparand.runs.rebuild import summarize
+
+__all__ = [
+    "Against",
+    "Analyzer",
+    "Catalog",
+    "ComparandError",
+    "Comparison",
+    "InputError",
+    "Judgement",
+    "Preference",
+    "Preferred",
+    "Quintuple",
+    "Review",
+    "Span",
+    "Switch",
+    "read_reviews",
+    "summarize",
+]
+
+# Imported on first use, so that `comparand --help` does not wait for ONNX Runtime.
+_LAZY = {
+    "Analyzer": "analyzer",
+    "Catalog": "catalog.catalog",
+    "read_reviews": "reviews.reader",
+    "summarize": "runs.rebuild",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'comparand' has no attribute {name!r}")
+    return getattr(import_module(f"comparand.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

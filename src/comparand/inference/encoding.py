@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,11 @@ class Tokens:
     ids: Sequence[int]
     roles: Sequence[int]
     offsets: Sequence[tuple[int, int]] = ()
+
+
+def encode_ids(tokenizer: Tokenizer, sentences: Sequence[str]) -> list[list[int]]:
+    """The gate's input. It sees every sentence, so it does without offsets."""
+    return [each.ids for each in tokenizer.encode_batch_fast([plain(sentence).text for sentence in sentences])]
 
 
 def encode_sentences(tokenizer: Tokenizer, sentences: Sequence[str]) -> list[Tokens]:
@@ -102,11 +108,15 @@ def batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         yield batch
 
 
+def padded_ids(rows: Sequence[Sequence[int]], multiple: int = 1) -> dict[str, Ints]:
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(-(-lengths.max() // multiple) * multiple) < lengths[:, None]
+    ids = np.zeros(mask.shape, dtype=np.int64)
+    ids[mask] = np.fromiter(chain.from_iterable(rows), dtype=np.int64)
+    return {"ids": ids, "mask": mask.astype(np.int64)}
+
+
 def padded(inputs: Sequence[Tokens], multiple: int = 1) -> dict[str, Ints]:
     """The encoder's `ids`, `roles` and `mask` for a batch."""
-    width = -(-max(len(each.ids) for each in inputs) // multiple) * multiple
-    ids, roles, mask = np.zeros((3, len(inputs), width), dtype=np.int64)
-    for row, each in enumerate(inputs):
-        length = len(each.ids)
-        ids[row, :length], roles[row, :length], mask[row, :length] = each.ids, each.roles, 1
-    return {"ids": ids, "roles": roles, "mask": mask}
+    roles = padded_ids([each.roles for each in inputs], multiple)["ids"]
+    return {**padded_ids([each.ids for each in inputs], multiple), "roles": roles}

@@ -9,11 +9,22 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from comparand.inference.decoding import Floats, best_spans, names_of, quintuples_of, rulings_of, sigmoid, softmax
-from comparand.inference.encoding import MOST_TOKENS, Tokens, batches, encode_questions, encode_sentences, padded
+from comparand.inference.encoding import (
+    MOST_TOKENS,
+    Tokens,
+    batches,
+    encode_ids,
+    encode_questions,
+    encode_sentences,
+    padded,
+    padded_ids,
+)
 from comparand.inference.outputs import COUNTERPARTS, VERDICT_WIDTH, WINNER_COLUMNS, Reading, Rulings, Thresholds
 from comparand.records import Judgement, Preferred, Quintuple
 from comparand.text.masking import Question
 from comparand.text.sentences import split_sentences
+
+_GATE_BATCH_TOKENS = 4096
 
 
 class Graph(Protocol):
@@ -28,7 +39,20 @@ class Model:
     encoder: Graph
     elements: Graph
     thresholds: Thresholds
+    gate: Graph | None = None
     batch_tokens: int = 512
+
+    def worth_reading(self, sentences: Sequence[str]) -> list[bool]:
+        """Whether each sentence passes the gate. Without a gate, all do."""
+        return [bool(chance >= self.thresholds.gate) for chance in self.gate_chances(sentences).tolist()]
+
+    def gate_chances(self, sentences: Sequence[str]) -> Floats:
+        chances = np.ones(len(sentences), dtype=np.float32)
+        if self.gate:
+            encoded = encode_ids(self.tokenizer, sentences)
+            for batch in batches([len(ids) for ids in encoded], _GATE_BATCH_TOKENS):
+                chances[batch] = sigmoid(self.gate(padded_ids([encoded[index] for index in batch]))["logit"])
+        return chances
 
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
         return [reading.quintuples(self.thresholds) for reading in self.read(sentences)]

@@ -39,3 +39,12 @@ class Question:
                 yield self.text[first:last], entity
                 start = last
         yield self.text[start:end], None
+
+    @property
+    def asks_about_rival(self) -> bool:
+        return any(entity is Entity.ASKED for _, _, entity in self.masks)
+
+    def tagged(self) -> str:
+        """The sentence alone, as `from_tags` reads it. Other rivals keep their names."""
+        tags = {Entity.CURRENT: "<current_entity>", Entity.ASKED: "<other_entity>"}
+        return "".join(tags.get(entity, piece) if entity else piece for piece, entity in self.pieces(*self.sentence))

@@ -1,0 +1,73 @@
+"""Joining a sentence's quintuples to its counterparts. The one place that turns "the subject is better" into a winner."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from comparand.inference.outputs import Ruling
+from comparand.records import Against, Preference, Preferred, Quintuple, Span
+
+
+@dataclass(frozen=True, slots=True)
+class Counterpart:
+    """Something that a sentence names or compares with. `ruling` is None for a name that is only mentioned."""
+
+    against: Against
+    ruling: Ruling | None
+    rival: str | None = None
+    mentions: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    counterpart: Counterpart | None
+    quintuple: Quintuple | None
+    preferred: Preferred | None
+    confidence: float
+
+
+def join(counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple]) -> Iterator[Joined]:
+    """One item for each counterpart and quintuple about it, or for the counterpart alone if it has none.
+
+    A quintuple about no counterpart is kept if it compares with something; "best app ever" does not.
+    """
+    owners = [_owners(quintuple, counterparts) for quintuple in quintuples]
+    for counterpart in counterparts:
+        if ruling := counterpart.ruling:
+            own = [quintuple for quintuple, about in zip(quintuples, owners, strict=True) if counterpart in about]
+            winners = [winner(quintuple, counterpart.mentions) for quintuple in own]
+            # The verdict head knows more than a quintuple, except in "better sound but worse battery".
+            mixed = {Preferred.CURRENT, Preferred.OTHER} <= set(winners)
+            for quintuple, implied in zip(own, winners, strict=True):
+                preferred = implied if mixed and implied else ruling.preferred
+                dissents = ruling.preferred not in (preferred, Preferred.NONE)
+                yield Joined(counterpart, quintuple, preferred, ruling.confidence / (2 if dissents else 1))
+            if not own:
+                yield Joined(counterpart, None, ruling.preferred, ruling.confidence)
+    for quintuple, about in zip(quintuples, owners, strict=True):
+        if not about and quintuple.subject and quintuple.object:
+            yield Joined(None, quintuple, None, quintuple.confidence)
+
+
+def winner(quintuple: Quintuple, mentions: Sequence[Span]) -> Preferred | None:
+    """Who wins by this quintuple, given where the counterpart is named; None if it is on neither side, or both."""
+    as_subject, as_object = (_touches(side, mentions) for side in (quintuple.subject, quintuple.object))
+    if as_subject == as_object:
+        return None
+    if quintuple.preference not in (Preference.BETTER, Preference.WORSE):
+        return Preferred.NONE
+    return Preferred.OTHER if (quintuple.preference is Preference.BETTER) == as_subject else Preferred.CURRENT
+
+
+def _owners(quintuple: Quintuple, counterparts: Sequence[Counterpart]) -> list[Counterpart]:
+    sides = (quintuple.subject, quintuple.object)
+    if named := [each for each in counterparts if any(_touches(side, each.mentions) for side in sides)]:
+        return [each for each in named if each.ruling]
+    compared = [each for each in counterparts if each.ruling]
+    if unnamed := [each for each in compared if not each.mentions]:
+        return unnamed
+    # Both sides are stated and neither is a rival: it is about something else, unless a pronoun stands for the rival.
+    return compared if len(compared) == 1 or not quintuple.object else []
+
+
+def _touches(side: Span | None, mentions: Sequence[Span]) -> bool:
+    return side is not None and any(side.start < mention.end and mention.start < side.end for mention in mentions)

@@ -1,0 +1,145 @@
+"""What `--model` names: the shipped models, with a user's folder standing in for what it was trained to do."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from comparand.errors import InputError
+from comparand.inference.manifest import OWN_SYSTEM, Manifest
+from comparand.inference.model import Model
+from comparand.inference.outputs import Reading, Rulings
+from comparand.inference.runtime import Hardware, open_model
+from comparand.records import Against, Judgement, Quintuple
+from comparand.text.language import LANGUAGES, language_of
+from comparand.text.masking import Question
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+DEFAULT = "default"
+SHIPPED = Path(__file__).parent.parent / "models"
+
+
+class Models:
+    """Routes each sentence to the model for its language and task. A model is loaded when first needed."""
+
+    def __init__(self, name: str | PathLike[str] = DEFAULT, *, device: str = "auto", threads: int | None = None):
+        self._hardware = Hardware(device, threads)
+        self._own = None if name == DEFAULT else Path(name)
+        self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
+        self._loaded: dict[Path, Any] = {}
+        if self._own:
+            # A damaged folder is reported now, not after the input has been read.
+            self._manifests[self._own].verify(self._own)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with any weight or threshold in use."""
+        folders = [self._folder(language, task) for language in LANGUAGES for task in ("analyze", "extract", "prefer")]
+        hashes = [self._manifest(folder).fingerprint for folder in folders if folder.exists()]
+        return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
+
+    @property
+    def figures(self) -> dict[str, list[dict[str, Any]]]:
+        """The measured accuracy for each language. A mix of two models has not been measured."""
+        own = self._manifests[self._own] if self._own else None
+        return {
+            language: (own if own and own.language == language else self._manifest(SHIPPED / language)).figures
+            for language in LANGUAGES
+            if (SHIPPED / language).exists()
+        }
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Ordinary English words, which are never taken for a misspelt name."""
+        return frozenset(word.lstrip("Ġ▁").lower() for word in self._model("en").tokenizer.get_vocab())
+
+    def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
+        return _routed(sentences, str, lambda language, some: self._system(language, "extract").extract(some))
+
+    def prefer(self, sentences: Sequence[str]) -> list[Judgement]:
+        def unmasked(sentence: str) -> str:
+            return sentence.replace("<current_entity>", "").replace("<other_entity>", "")
+
+        return _routed(sentences, unmasked, lambda language, some: self._system(language, "prefer").prefer(some))
+
+    def worth_reading(self, sentences: Sequence[str]) -> list[bool]:
+        """The gate."""
+        return _routed(sentences, str, lambda language, some: self._model(language).worth_reading(some))
+
+    def read(self, sentences: Sequence[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
+        """For each sentence: the reading, its quintuples, and whether it may compare with an unnamed counterpart."""
+
+        def read(language: str, some: list[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
+            model, extractor = self._model(language), self._system(language, "extract")
+            readings = model.read(some)
+            own = extractor is model
+            found = [each.quintuples(model.thresholds) for each in readings] if own else extractor.extract(some)
+            likely = [each.counterpart >= model.thresholds.counterpart for each in readings]
+            return list(zip(readings, found, likely, strict=True))
+
+        return _routed(sentences, str, read)
+
+    def rule(self, questions: Sequence[Question]) -> list[Rulings]:
+        def rule(language: str, some: list[Question]) -> list[Rulings]:
+            model, judge = self._model(language), self._system(language, "prefer")
+            rulings = [dict(each) for each in model.rule(some)]
+            if judge is not model:
+                # Such a judge cannot say "not a comparison", so it only decides the comparisons that were found.
+                asked = [i for i, each in enumerate(rulings) if Against.RIVAL in each and some[i].asks_about_rival]
+                for index, judged in zip(asked, judge.prefer([some[i].tagged() for i in asked]), strict=True):
+                    changes = {"preferred": judged.preferred, "confidence": judged.confidence}
+                    rulings[index][Against.RIVAL] = replace(rulings[index][Against.RIVAL], **changes)
+            return list(rulings)
+
+        return _routed(questions, lambda question: question.text[slice(*question.sentence)], rule)
+
+    def _manifest(self, folder: Path) -> Manifest:
+        if folder not in self._manifests:
+            self._manifests[folder] = Manifest.read(folder)
+        return self._manifests[folder]
+
+    def _folder(self, language: str, task: str) -> Path:
+        if self._own and (own := self._manifests[self._own]).language == language and task in own.tasks:
+            return self._own
+        return SHIPPED / language
+
+    def _model(self, language: str) -> Model:
+        model: Model = self._system(language, "analyze")
+        return model
+
+    def _system(self, language: str, task: str) -> Any:
+        folder = self._folder(language, task)
+        if folder not in self._loaded:
+            manifest = self._manifest(folder)
+            opener = open_model if manifest.system == OWN_SYSTEM else _paper_opener(folder, manifest)
+            self._loaded[folder] = opener(folder, manifest, self._hardware)
+        return self._loaded[folder]
+
+
+def _paper_opener(folder: Path, manifest: Manifest) -> Any:
+    """The papers' systems need torch, so they are imported only for a folder that holds one."""
+    try:
+        return import_module("comparand.papers.loading").open_system
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"The model {folder} is a {manifest.system} system, which needs {error.name}. "
+            'In a clone of comparand, run: pip install ".[papers]"'
+        ) from error
+
+
+def _routed(items: Sequence[T], text_of: Callable[[T], str], run: Callable[[str, list[T]], Sequence[R]]) -> list[R]:
+    """Run each language's items together, and give the results back in order."""
+    groups: defaultdict[str, list[int]] = defaultdict(list)
+    for index, item in enumerate(items):
+        groups[language_of(text_of(item))].append(index)
+    results: dict[int, R] = {}
+    for language, indices in groups.items():
+        results.update(zip(indices, run(language, [items[index] for index in indices]), strict=True))
+    return [results[index] for index in range(len(items))]

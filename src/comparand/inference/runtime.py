@@ -1,0 +1,78 @@
+"""Opening one of our model folders with ONNX Runtime."""
+
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from comparand.errors import InputError
+from comparand.inference.decoding import Floats
+from comparand.inference.manifest import MANIFEST, Manifest
+from comparand.inference.model import Model
+from comparand.inference.outputs import Thresholds
+
+log = logging.getLogger(__name__)
+
+ENCODER, ELEMENTS, GATE, TOKENIZER = "encoder.onnx", "elements.onnx", "gate.onnx", "tokenizer.json"
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_GPU_BATCH_TOKENS = 8192
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str = "auto"
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.device not in ("auto", "cpu", "cuda"):
+            raise InputError(f"The device is {self.device!r}. Expected auto, cpu or cuda.")
+
+
+class OnnxGraph:
+    def __init__(self, path: Path, hardware: Hardware) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Left alone, ONNX Runtime counts the machine's cores, not those that this process may use.
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+        options.intra_op_num_threads = hardware.threads or (usable if usable != os.cpu_count() else 0)
+        # Several graphs and the tokenizer take turns, so an idle one must not spin on the cores.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.enable_mem_pattern = False
+        gpu = hardware.device != "cpu" and _CUDA in onnxruntime.get_available_providers()
+        self._session = onnxruntime.InferenceSession(str(path), options, providers=[_CUDA, _CPU] if gpu else [_CPU])
+        self._outputs = [output.name for output in self._session.get_outputs()]
+        self.on_gpu = _CUDA in self._session.get_providers()
+
+    def __call__(self, inputs: Mapping[str, NDArray[Any]]) -> dict[str, Floats]:
+        return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
+
+
+def read_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer: Tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    # "[SEP]" in a review is text like any other.
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+def open_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Model:
+    if missing := {ENCODER, ELEMENTS, TOKENIZER} - manifest.files.keys():
+        raise InputError(f"The model {folder} is damaged: {MANIFEST} does not list {min(missing)}.")
+    manifest.verify(folder)
+    try:
+        thresholds = Thresholds(**{name: float(value) for name, value in manifest.thresholds.items()})
+        encoder, elements = OnnxGraph(folder / ENCODER, hardware), OnnxGraph(folder / ELEMENTS, hardware)
+        gate = OnnxGraph(folder / GATE, hardware) if GATE in manifest.files else None
+        tokenizer = read_tokenizer(folder)
+    except Exception as error:  # Both libraries raise classes that share no narrower base.
+        raise InputError(f"Cannot load the model {folder}: {error}") from error
+    if encoder.on_gpu:
+        return Model(tokenizer, encoder, elements, thresholds, gate, _GPU_BATCH_TOKENS)
+    if hardware.device == "cuda":
+        log.warning("A GPU was asked for, but ONNX Runtime offers none, so the CPU is used. Install onnxruntime-gpu.")
+    return Model(tokenizer, encoder, elements, thresholds, gate)
