@@ -1,6 +1,6 @@
 """What a caller can say about a file when its content does not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,3 +28,8 @@ class ReadOptions:
     rating_column: str | None = None
     id_column: str | None = None
     version_column: str | None = None
+
+    def columns(self) -> dict[str, str]:
+        """The columns that were named, by role."""
+        given = {field.name: getattr(self, field.name) for field in fields(self) if field.name.endswith("_column")}
+        return {name.removesuffix("_column"): str(column) for name, column in given.items() if column is not None}
