@@ -32,6 +32,12 @@ def as_label(cell: object) -> str | None:
     return None if len(text) < 5 and text.lower() in _NULLS else text
 
 
+def as_id(cell: object) -> str | None:
+    """An id, without the ".0" that it gains from a column of floats."""
+    label = as_label(cell)
+    return label[:-2] if label and label.endswith(".0") and label[:-2].isdigit() else label
+
+
 def is_figure(text: str) -> bool:
     """Whether the text is a number, a date in digits or a truth value."""
     return len(text) < 40 and _FIGURE.fullmatch(text.strip()) is not None

@@ -20,6 +20,7 @@ _ALIASES = {"macroman": "mac-roman", "ansi": "windows-1252", "windows-874": "cp8
 _CHINESE = ("gb18030", "cp950")
 _WESTERN = ("windows-1252", "mac-roman")
 
+_SURELY_WESTERN = 0.85
 _SCANNED_CHUNKS = 1024
 _EVIDENCE_BYTES = 1 << 16
 
@@ -50,7 +51,11 @@ def find_encoding(chunks: Iterator[bytes], named: str | None) -> str:
     if evident := marked or _unmarked_utf16(start):
         return evident
     lines = _lines_beyond_ascii(chain([start], chunks))
-    return "utf-8" if _is_utf8(b"\n".join(lines)) else _western(lines) or _detected(lines)
+    if _is_utf8(b"\n".join(lines)):
+        return "utf-8"
+    western, fit = _best_western(lines)
+    detected = western if fit >= _SURELY_WESTERN else _detected(lines)
+    return western if detected in _WESTERN else detected
 
 
 def is_binary(text: str) -> bool:
@@ -111,8 +116,8 @@ def _is_utf8(data: bytes) -> bool:
     return valid >= (invalid if invalid <= 2 else 2 * invalid)
 
 
-def _western(lines: list[bytes]) -> str | None:
-    """Windows-1252 or Mac Roman, if it puts accents and punctuation where they belong.
+def _best_western(lines: list[bytes]) -> tuple[str, float]:
+    """Windows-1252 or Mac Roman, and the share of its accents and punctuation that stand where they belong.
 
     Detectors do not know Mac Roman, and take the few accents of an English text for any of a dozen code pages.
     """
@@ -120,7 +125,7 @@ def _western(lines: list[bytes]) -> str | None:
     total = len(_NOT_ASCII.findall(data.decode("latin-1")))
     at_home = {name: len(_AT_HOME_IN_WESTERN_TEXT.findall(data.decode(name, "replace"))) for name in _WESTERN}
     best = max(at_home, key=at_home.__getitem__)
-    return best if at_home[best] >= 0.85 * total else None
+    return best, at_home[best] / total
 
 
 def _detected(lines: list[bytes]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from comparand.records import Review, Skipped, SkipReason
-from comparand.reviews.cells import as_label, as_text
+from comparand.reviews.cells import as_id, as_label, as_text
 from comparand.reviews.columns import WORDED_ROLES, choose_columns
 from comparand.reviews.dates import DayAndMonth, read_date, without_time
 from comparand.reviews.limits import HEAD_RECORDS, MAX_REVIEW
@@ -66,7 +66,7 @@ class Converter:
                     cons=cons,
                     source=source,
                     row=row,
-                    review_id=None if review_id == "" else as_label(review_id),
+                    review_id=None if review_id == "" else as_id(review_id),
                     product=None if product == "" else as_label(product),
                     date=None if date == "" else values.date(date, row),
                     rating=None if rating == "" else values.rating(rating, row),

@@ -82,7 +82,10 @@ def _merit(lines: list[str], delimiter: str, options: ReadOptions) -> tuple[bool
     start = named_header(rows, options)
     if start is not None:
         width = len(rows[start])
-        return (True, sum(len(row) == width for row in rows) / len(rows)) if width > 1 else None
+        share = sum(len(row) == width for row in rows[start:]) / len(rows[start:])
+        # "Love, love, love it" begins with a word that is also a column's name.
+        may_be_prose = share < 0.8 and all(cell.startswith(" ") for cell in rows[start][1:])
+        return None if width == 1 or may_be_prose else (True, share)
     width = usual_width(rows)
     regular = [row for row in rows if len(row) == width]
     if width < 2 or len(regular) < 0.6 * len(rows):

@@ -78,7 +78,9 @@ def named_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | N
     best, most = None, 0
     for index, row in enumerate(rows[: 3 if one_column else _MAX_BANNER_ROWS]):
         cells = [cell.strip() for cell in row[:MAX_COLUMNS] if cell]
-        known = sum(cell.casefold() in given or is_column_name(cell) for cell in cells)
+        known = len({cell.casefold() for cell in cells if cell.casefold() in given or is_column_name(cell)})
+        if known < 3 and any(_is_sentence(cell) and cell.casefold() not in given for cell in cells):
+            continue
         if one_column:
             is_header = any(cell.casefold() in given or is_column_name(cell, "text") for cell in cells)
         else:
@@ -89,6 +91,14 @@ def named_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | N
         if is_header and known > most:
             best, most = index, known
     return best
+
+
+def _is_sentence(cell: str) -> bool:
+    """Whether a cell is too wordy for a column name. A survey's questions are names."""
+    words = word_count(cell)
+    return (
+        "?" not in cell and "？" not in cell and (words > 12 or (words > 3 and cell.endswith((".", "!", "。", "！"))))
+    )
 
 
 def _looks_like_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

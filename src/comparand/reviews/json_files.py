@@ -13,18 +13,16 @@ from comparand.reviews.options import ReadOptions
 from comparand.reviews.streams import TextFile, split_lines
 from comparand.reviews.tables import Fault, Table, Tally, UnusableError
 
-_CALLBACK = re.compile(r"\s*(?:[\w$.]{1,80}\(\s*(?=[{\[]))?")
-_BETWEEN_DOCUMENTS = re.compile(r"\s*\)?[;,]?")
-_START = re.compile(_CALLBACK.pattern + r"""(?:\[\s*)*+(?:\{\s*["'}]|(?<=[\[\s])(?:\]\s*$|"|null\s*,)|$)""")
+_REMARK = re.compile(r"\s*(?:```|//|#)[^\r\n]*+")  # a comment, or the fence of a pasted block
+_BEFORE_DOCUMENT = re.compile(rf"(?:{_REMARK.pattern}){{0,20}}+\s*(?:[\w$.]{{1,80}}\(\s*(?=[{{\[]))?")
+_AFTER_DOCUMENT = re.compile(r"\s*\)?[;,]?(?:```)?")
+_START = re.compile(_BEFORE_DOCUMENT.pattern + r"""(?:(?:\[\s*)*+\{\s*["'}]|(?:\[\s*)++(?:\]\s*$|"|null\s*,|$))""")
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{},]', re.DOTALL)
 _ROOT: frozenset[Route] = frozenset([()])
 
 
 def is_json(head: str) -> bool:
-    start = head.lstrip()
-    if start[:1] != '"' and _START.match(start):
-        return True
-    return start.startswith("[" * 8) or _mostly_objects(head)
+    return bool(_START.match(head)) or head.lstrip().startswith("[" * 8) or _mostly_objects(head)
 
 
 def json_table(file: TextFile, head: str, is_whole: bool, options: ReadOptions) -> Table:
@@ -32,7 +30,8 @@ def json_table(file: TextFile, head: str, is_whole: bool, options: ReadOptions) 
         lines = islice(split_lines([head]), HEAD_RECORDS)
         roots: list[object] = [root for root in map(_parse_line, lines) if not _is_too_deep(root)]
         return nested_table(partial(_line_records, file, find_routes(roots, options)), "JSON Lines")
-    roots = list(islice(_documents(head if is_whole else _closed(head)), HEAD_RECORDS))
+    closed = _closed(head)  # which also checks the depth
+    roots = list(islice(_documents(head if is_whole else closed), HEAD_RECORDS))
     if len(roots) == 1 and _records_of_columns(roots[0]) is not None:
         return nested_table(partial(_column_records, file), "JSON, by column")
     return nested_table(partial(_document_records, file, find_routes(roots, options)), "JSON")
@@ -48,7 +47,7 @@ def _parse_line(line: str) -> object:
 
 
 def _first_lines(head: str) -> list[str]:
-    return list(islice((line for line in split_lines([head]) if line.strip()), 50))
+    return list(islice((line for line in split_lines([head]) if line.strip() and not _REMARK.match(line)), 50))
 
 
 def _mostly_objects(head: str) -> bool:
@@ -89,10 +88,10 @@ def _closed(head: str) -> str:
 def _starts(cursor: Cursor) -> Iterator[None]:
     """Stop before each document. A file may hold several, and a saved web response has a call around each."""
     while cursor.peek():
-        cursor.skip(_CALLBACK)
+        cursor.skip(_BEFORE_DOCUMENT)
         yield
         cursor.peek()
-        cursor.skip(_BETWEEN_DOCUMENTS)
+        cursor.skip(_AFTER_DOCUMENT)
 
 
 def _documents(text: str) -> Iterator[object]:
@@ -108,7 +107,7 @@ def _document_records(file: TextFile, routes: frozenset[Route], tally: Tally) ->
 
 def _line_records(file: TextFile, routes: frozenset[Route], tally: Tally) -> Iterator[object]:
     for line in file.lines(tally):
-        if not line.strip(" \t\r\n\x00\x1a\ufeff"):
+        if not line.strip(" \t\r\n\x00\x1a\ufeff") or (line[0] != "{" and _REMARK.match(line)):
             continue
         record = _parse_line(line)
         if isinstance(record, Fault) and not line.endswith(("\n", "\r")) and not line.rstrip().endswith("}"):
@@ -154,7 +153,7 @@ def _records_of_columns(root: object) -> list[dict[str, object]] | None:
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
     columns: dict[str, dict[str, object]] = {}
     for name, cells in root.items():
-        if isinstance(cells, list) and len(root) > 1:
+        if isinstance(cells, list):
             cells = {str(index): cell for index, cell in enumerate(cells)}
         if not isinstance(cells, dict) or not all(map(str.isdigit, cells)):
             return None

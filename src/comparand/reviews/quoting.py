@@ -14,6 +14,8 @@ NO_DELIMITER = "\x1f"
 
 _MAX_REREAD = 10 * MAX_RECORD
 _MAX_REPAIRED_LINE = 50_000
+# What lies between a cell's own quotation marks: as little as will do, or only whole pairs of them.
+_LOOSE_INSIDES = (r".*?(?<!\\)", r'[^"]*(?:"[^"]*"[^"]*)*?')
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,15 +106,15 @@ def _is_cut_short(lines: list[str], dialect: Dialect) -> bool:
 def _repair(line: str, dialect: Dialect) -> list[str] | Fault:
     readings = [_split(line, dialect.delimiter)]
     if len(line) < _MAX_REPAIRED_LINE and dialect.delimiter != NO_DELIMITER:
-        readings.insert(0, _loose_cells(line.rstrip("\r\n"), dialect))
+        readings[:0] = (_loose_cells(line.rstrip("\r\n"), inside, dialect) for inside in _LOOSE_INSIDES)
     fitting = (cells for cells in readings if dialect.width in (None, len(cells)))
     return next(fitting, None) or Fault("a quotation mark does not close")
 
 
-def _loose_cells(line: str, dialect: Dialect) -> list[str]:
+def _loose_cells(line: str, inside: str, dialect: Dialect) -> list[str]:
     """Cells whose inner quotation marks are bare or follow a backslash."""
     delimiter = re.escape(dialect.delimiter)
-    cell = re.compile(rf' *"(.*?)(?<!\\)" *(?={delimiter}|$)|[^{delimiter}]*')
+    cell = re.compile(rf' *"({inside})" *(?={delimiter}|$)|[^{delimiter}]*')
     cells: list[str] = []
     position = 0
     while position <= len(line) and len(cells) <= (dialect.width or 100) and (match := cell.match(line, position)):

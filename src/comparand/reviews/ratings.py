@@ -13,7 +13,7 @@ _HIGHEST = 100
 
 def read_rating(text: str) -> float | None:
     """The number in "4,5", "5.0 out of 5 stars", "4/5", "★★★★☆", "FIVE" or "五星", on its own scale."""
-    if len(text) > 60:
+    if len(text) > 60 or text.startswith("#"):  # a spreadsheet's error, such as #DIV/0!
         return None
     text = unicodedata.normalize("NFKC", text.replace("½", ".5")).strip().lower()
     if stars := len(_FULL_STAR.findall(text)):

@@ -63,13 +63,10 @@ def _merit(path: Path, sheet: _Sheet, options: ReadOptions) -> int:
     """0 for a sheet with no review column; more if the column is named as one, and if others stand beside it."""
     try:
         table = _table(path, sheet, options)
-    except UnusableError:
-        return 0
-    named = any(name_score(role, name) >= STRONG for name in table.columns for role in WORDED_ROLES if role != "title")
-    try:
         roles = len(choose_columns(table, options).positions)
     except UnusableError:
         return 0
+    named = any(name_score(role, name) >= STRONG for name in table.columns for role in WORDED_ROLES if role != "title")
     return (1 + 2 * named + (roles > 1)) if table.sample else 0
 
 
@@ -94,6 +91,8 @@ def _dump(path: Path, sheet: str, most_rows: int) -> Iterator[Any]:
             while (line := process.stdout.readline(MAX_RECORD)).endswith(b"\n"):
                 entry = json.loads(line)
                 if isinstance(entry, dict) and "error" in entry:
+                    if "limit exceeded" in entry["error"]:
+                        raise _too_large()
                     raise UnusableError(
                         f"is not a readable workbook ({listed([entry['error']])}). "
                         "It may be cut short, locked with a password, or another kind of document."
@@ -102,9 +101,13 @@ def _dump(path: Path, sheet: str, most_rows: int) -> Iterator[Any]:
             if len(line) == MAX_RECORD:
                 raise UnusableError(f"has a row of more than {MAX_RECORD:,} characters, which is the limit.")
             if process.wait():
-                raise UnusableError(
-                    f"is a damaged workbook, or needs more than {sheet_dump.MEMORY_LIMIT >> 30} GB of memory to open, "
-                    "as when a stray cell lies far from the table. Save the sheet as CSV."
-                )
+                raise _too_large()
         finally:
             process.kill()
+
+
+def _too_large() -> UnusableError:
+    return UnusableError(
+        f"is a damaged workbook, or needs more than {sheet_dump.MEMORY_LIMIT >> 30} GB of memory to open, "
+        "as when a stray cell lies far from the table. Save the sheet as CSV."
+    )

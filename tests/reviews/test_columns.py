@@ -1,0 +1,123 @@
+import csv
+import io
+
+import pytest
+
+from comparand.errors import InputError
+
+TEXT = "It syncs faster than the app I had before"
+REPLY = "Thank you for writing to us, we have passed this on to the whole team and will be in touch"
+
+
+def table(*columns: tuple[str, object]) -> str:
+    """Three rows, in which values with a {} differ."""
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(name for name, _ in columns)
+    writer.writerows([str(value).format(row) for _, value in columns] for row in range(1, 4))
+    return out.getvalue()
+
+
+VALUES = {
+    "text": TEXT + " ({})",
+    "title": "Fast enough {}",
+    "pros": "Quick search {}",
+    "cons": "Slow start {}",
+    "product": "Acme Notes",
+    "date": "2024-03-1{}",
+    "rating": "{}",
+    "id": "r{}",
+    "version": "2.{}.0",
+}
+
+
+@pytest.mark.parametrize(
+    ("mapping", "others"),
+    [
+        (
+            {"text": "text", "date": "date", "rating": "score", "id": "id", "version": "version"},
+            {"userName": "Ann Lee", "scoreText": "{}", "replyText": REPLY, "replyDate": "2024-04-0{}"},
+        ),
+        (
+            {"text": "reviewDescription", "title": "reviewTitle", "rating": "ratingScore", "date": "date"},
+            {"productAsin": "B0ABCDEF12", "variant": "Colour: dark green, size: extra large", "reviewReaction": "{}"},
+        ),
+        (
+            {"text": "generalComments", "pros": "prosText", "cons": "consText", "date": "writtenOn"},
+            {"vendorResponse/text": REPLY, "reviewer/jobTitle": "Head of sales {}", "reviewer/companyName": "Initech"},
+        ),
+        (
+            {"pros": "What do you like best about Acme?", "cons": "What do you dislike about Acme?"},
+            {"Reviewer Name": "Ann Lee", "likes": "{}"},
+        ),
+        (
+            {"text": "reviews.text", "title": "reviews.title", "rating": "reviews.rating", "product": "brand"},
+            {"id": "AV1", "reviews.username": "ann", "reviews.numHelpful": "{}", "product_description": REPLY},
+        ),
+        (
+            {"text": "text", "date": "publishedAtDate", "rating": "stars", "id": "reviewId"},
+            {"textTranslated": REPLY, "responseFromOwnerText": REPLY, "publishAt": "{} weeks ago", "name": "Ann"},
+        ),
+        (
+            {"text": "content", "product": "referenceName", "date": "creationTime", "rating": "score", "id": "id"},
+            {"referenceTime": "2024-01-0{}", "nickname": "j***{}", "productColor": "黑色", "replyCount": "{}"},
+        ),
+        (
+            {"text": "评价内容", "product": "商品名称", "date": "评价时间", "rating": "评价星级"},
+            {"商家回复": REPLY, "用户名": "j***{}", "商品属性": "黑色 全网通 八加二百五十六", "点赞数": "{}"},
+        ),
+        ({"text": "評論內容", "title": "標題", "rating": "評分", "version": "版本"}, {"開發者回覆": REPLY}),
+        ({"pros": "最满意", "cons": "最不满意", "product": "车型"}, {}),
+        ({"text": "REVIEWTEXT", "rating": "Overall", "product": "APP_NAME"}, {"app_id": "com.acme.notes"}),
+        ({"text": "Kundenmeinung", "date": "Wann"}, {"Ort": "Bad Tölz", "Developer note": REPLY}),
+    ],
+)
+def test_columns_are_found_in_the_layouts_of_many_exports(opened, mapping, others):
+    columns = [*others.items(), *((name, VALUES[role]) for role, name in mapping.items())]
+    assert opened(table(*columns)).mapping == mapping
+
+
+@pytest.mark.parametrize("code", ["com.acme.notes", "B0ABCDEF12", "id324684580", "324684580"])
+def test_a_code_is_no_product_unless_asked_for(opened, code):
+    content = table(("product", code), ("text", TEXT))
+    file = opened(content)
+    assert next(iter(file)).product is None
+    assert "--product-column" in file.notes[0]
+    assert next(iter(opened(content, product_column="product"))).product == code
+
+
+def test_a_reply_is_not_taken_for_a_missing_review(opened):
+    with pytest.raises(InputError, match="no review column"):
+        opened(table(("rating", "{}"), ("developer_comment", REPLY + "{}"), ("nickname", "better than all of them {}")))
+
+
+@pytest.mark.parametrize("names", [("review", "comment"), ("first", "second"), ("text", "text")])
+def test_two_plausible_columns_are_both_named(opened, names):
+    content = table(("rating", "{}"), (names[0], TEXT + "{}"), (names[1], "{} times it lost all of my notes at night"))
+    with pytest.raises(InputError, match=r"more than one column.*--text-column") as refusal:
+        opened(content)
+    assert all(name in str(refusal.value) for name in names)
+    assert next(iter(opened(content, text_column="3"))).text.startswith("1 times")
+
+
+def test_a_column_of_labels_does_not_compete_with_the_text(opened):
+    assert opened(table(("review", "positive"), ("comment", TEXT + "{}"))).mapping == {"text": "comment"}
+
+
+def test_options_name_columns_or_turn_them_off(opened):
+    content = table(("Title", "Hello"), ("Notes", TEXT), ("Seen", "2024-03-1{}"), ("text", "other words"))
+    file = opened(content, text_column="notes", title_column="none", date_column="3")
+    assert file.mapping == {"text": "Notes", "date": "Seen"}
+    with pytest.raises(InputError, match=r"no column '9' for --rating-column\. Its columns are: Title, Notes, Seen"):
+        opened(content, rating_column="9")
+
+
+def test_a_table_without_a_header_is_read_by_content(opened):
+    file = opened(f"17,2024-03-11,4,{TEXT}\n18,2024-03-12,2,The widget is blank each morning\n")
+    first = next(iter(file))
+    assert (first.row, first.text, first.rating, str(first.date)) == (1, TEXT, 4, "2024-03-11")
+
+
+def test_a_table_with_no_text_in_its_text_column_is_refused(opened):
+    with pytest.raises(InputError, match="no review text in column text"):
+        opened("rating,text\n5,\n4, \n")
