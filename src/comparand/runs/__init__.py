@@ -1,1 +1,1 @@
-"""A resumable output folder."""
+"""A resumable output folder, filled on this machine or on a Ray cluster."""
