@@ -70,6 +70,8 @@ def test_parquet_with_nested_columns_and_zones(tmp_path):
     first, second = ReviewFile(path)
     assert (first.text, first.rating, first.date, second.reason) == ("Faster now", 4.5, DAY, "empty")
 
-    path.write_bytes(path.read_bytes()[:-20])
-    with pytest.raises(InputError, match="not a readable Parquet file"):
-        ReviewFile(path)
+    whole = path.read_bytes()
+    for damaged in (whole[:-20], whole.replace(b"photos", b"ph\xfftos")):
+        path.write_bytes(damaged)
+        with pytest.raises(InputError, match="not a readable Parquet file"):
+            ReviewFile(path)

@@ -82,10 +82,11 @@ def _merit(lines: list[str], delimiter: str, options: ReadOptions) -> tuple[bool
     start = named_header(rows, options)
     if start is not None:
         width = len(rows[start])
-        share = sum(len(row) == width for row in rows[start:]) / len(rows[start:])
+        spaced = _is_spaced(rows[start])
+        body = (_trial(lines, Dialect(delimiter, spaced=True))[0] if spaced else rows)[start:]
+        share = sum(len(row) == width for row in body) / max(len(body), 1)
         # "Love, love, love it" begins with a word that is also a column's name.
-        may_be_prose = share < 0.8 and all(cell.startswith(" ") for cell in rows[start][1:])
-        return None if width == 1 or may_be_prose else (True, share)
+        return None if width == 1 or (spaced and share < 0.8) else (True, share)
     width = usual_width(rows)
     regular = [row for row in rows if len(row) == width]
     if width < 2 or len(regular) < 0.6 * len(rows):
@@ -100,6 +101,10 @@ def _merit(lines: list[str], delimiter: str, options: ReadOptions) -> tuple[bool
     return (False, share) if share > 0.9 and len(rows) > 1 and not as_in_prose else None
 
 
+def _is_spaced(header: list[str]) -> bool:
+    return len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+
+
 def _dialect(lines: list[str], delimiter: str, options: ReadOptions, *, is_txt: bool) -> Dialect:
     dialect = Dialect(delimiter)
     rows, broken = _trial(lines, dialect)
@@ -109,8 +114,7 @@ def _dialect(lines: list[str], delimiter: str, options: ReadOptions, *, is_txt: 
         is_csv = has_header or not (broken or is_txt or options.delimiter)
         return replace(dialect, quoted=is_csv, width=1)
     width = usual_width(rows) if start is None else len(rows[start])
-    first = rows[start or 0] if rows else []
-    spaced = start is not None and len(first) > 1 and all(cell.startswith(" ") for cell in first[1:])
+    spaced = start is not None and _is_spaced(rows[start])
     # Database dumps write tabs and pipes with no quoting, so that a quotation mark is part of the text.
     body = [line for line in lines if delimiter in line]
     never_quotes = (

@@ -40,7 +40,7 @@ def _connection() -> Iterator[duckdb.DuckDBPyConnection]:
         with duckdb.connect(config=_SETTINGS) as connection:
             connection.execute("SET enable_progress_bar = false")
             yield connection
-    except (duckdb.Error, UnicodeDecodeError) as error:
+    except (duckdb.Error, RuntimeError, UnicodeDecodeError) as error:  # the last two for names that are not UTF-8
         cause = ascii(str(error).partition("\n")[0][:200])
         raise UnusableError(f"is not a readable Parquet file, and may be cut short: {cause}.") from error
 
