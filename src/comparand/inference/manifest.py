@@ -54,6 +54,8 @@ class Manifest:
         for key, kind in kinds.items():
             if not isinstance(content, dict) or not isinstance(content.get(key), kind):
                 raise InputError(f"{path} is damaged: {key!r} is missing or of the wrong type.")
+        if content["system"] != OWN_SYSTEM:
+            raise InputError(f"The model {folder} is a {content['system']!r} system, which this comparand cannot run.")
         if content["language"] not in LANGUAGES:
             raise InputError(f"{path} is for the language {content['language']!r}. Expected en or zh.")
         return cls(**{key: content[key] for key in kinds})
@@ -67,10 +69,11 @@ class Manifest:
             if sha256(path) != expected:
                 raise InputError(f"The model {folder} is damaged: {name} does not match its hash. Copy it again.")
 
-    def write(self, folder: Path, names: Iterable[str]) -> None:
-        """Hash the named files and write the manifest, which completes the folder."""
-        hashed = replace(self, files={name: sha256(folder / name) for name in sorted(names)})
-        write_whole(folder / MANIFEST, json.dumps(asdict(hashed), indent=1, ensure_ascii=False) + "\n")
+    def with_files(self, folder: Path, names: Iterable[str]) -> "Manifest":
+        return replace(self, files={name: sha256(folder / name) for name in sorted(names)})
+
+    def write(self, folder: Path) -> None:
+        write_whole(folder / MANIFEST, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")
 
     @property
     def fingerprint(self) -> str:

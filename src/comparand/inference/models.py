@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 from comparand.errors import InputError
-from comparand.inference.manifest import OWN_SYSTEM, Manifest
+from comparand.inference.manifest import Manifest
 from comparand.inference.model import Model
 from comparand.inference.outputs import Reading, Rulings
 from comparand.inference.runtime import Hardware, open_model
@@ -33,7 +32,7 @@ class Models:
         self._hardware = Hardware(device, threads)
         self._own = None if name == DEFAULT else Path(name)
         self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
-        self._loaded: dict[Path, Any] = {}
+        self._loaded: dict[Path, Model] = {}
         if self._own:
             # A damaged folder is reported now, not after the input has been read.
             self._manifests[self._own].verify(self._own)
@@ -61,13 +60,13 @@ class Models:
         return frozenset(word.lstrip("Ġ▁").lower() for word in self._model("en").tokenizer.get_vocab())
 
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
-        return _routed(sentences, str, lambda language, some: self._system(language, "extract").extract(some))
+        return _routed(sentences, str, lambda language, some: self._model(language, "extract").extract(some))
 
     def prefer(self, sentences: Sequence[str]) -> list[Judgement]:
         def unmasked(sentence: str) -> str:
             return sentence.replace("<current_entity>", "").replace("<other_entity>", "")
 
-        return _routed(sentences, unmasked, lambda language, some: self._system(language, "prefer").prefer(some))
+        return _routed(sentences, unmasked, lambda language, some: self._model(language, "prefer").prefer(some))
 
     def worth_reading(self, sentences: Sequence[str]) -> list[bool]:
         """The gate."""
@@ -77,7 +76,7 @@ class Models:
         """For each sentence: the reading, its quintuples, and whether it may compare with an unnamed counterpart."""
 
         def read(language: str, some: list[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
-            model, extractor = self._model(language), self._system(language, "extract")
+            model, extractor = self._model(language), self._model(language, "extract")
             readings = model.read(some)
             own = extractor is model
             found = [each.quintuples(model.thresholds) for each in readings] if own else extractor.extract(some)
@@ -88,7 +87,7 @@ class Models:
 
     def rule(self, questions: Sequence[Question]) -> list[Rulings]:
         def rule(language: str, some: list[Question]) -> list[Rulings]:
-            model, judge = self._model(language), self._system(language, "prefer")
+            model, judge = self._model(language), self._model(language, "prefer")
             rulings = [dict(each) for each in model.rule(some)]
             if judge is not model:
                 # Such a judge cannot say "not a comparison", so it only decides the comparisons that were found.
@@ -110,28 +109,11 @@ class Models:
             return self._own
         return SHIPPED / language
 
-    def _model(self, language: str) -> Model:
-        model: Model = self._system(language, "analyze")
-        return model
-
-    def _system(self, language: str, task: str) -> Any:
+    def _model(self, language: str, task: str = "analyze") -> Model:
         folder = self._folder(language, task)
         if folder not in self._loaded:
-            manifest = self._manifest(folder)
-            opener = open_model if manifest.system == OWN_SYSTEM else _paper_opener(folder, manifest)
-            self._loaded[folder] = opener(folder, manifest, self._hardware)
+            self._loaded[folder] = open_model(folder, self._manifest(folder), self._hardware)
         return self._loaded[folder]
-
-
-def _paper_opener(folder: Path, manifest: Manifest) -> Any:
-    """The papers' systems need torch, so they are imported only for a folder that holds one."""
-    try:
-        return import_module("comparand.papers.loading").open_system
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"The model {folder} is a {manifest.system} system, which needs {error.name}. "
-            'In a clone of comparand, run: pip install ".[papers]"'
-        ) from error
 
 
 def _routed(items: Sequence[T], text_of: Callable[[T], str], run: Callable[[str, list[T]], Sequence[R]]) -> list[R]:

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,9 @@ from comparand.inference.outputs import Thresholds
 
 log = logging.getLogger(__name__)
 
-ENCODER, ELEMENTS, GATE, TOKENIZER = "encoder.onnx", "elements.onnx", "gate.onnx", "tokenizer.json"
+# Both encoder graphs read the same 8-bit weights. The second turns them into floats, since GPUs lack the first's kernels.
+ENCODER, FLOAT_ENCODER, ELEMENTS, GATE = "encoder.onnx", "encoder-float.onnx", "elements.onnx", "gate.onnx"
+WEIGHTS, TOKENIZER, CONFIG = "weights.safetensors", "tokenizer.json", "config.json"
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _GPU_BATCH_TOKENS = 8192
 
@@ -33,6 +35,10 @@ class Hardware:
         if self.device not in ("auto", "cpu", "cuda"):
             raise InputError(f"The device is {self.device!r}. Expected auto, cpu or cuda.")
 
+    @property
+    def gpu(self) -> bool:
+        return self.device != "cpu" and _CUDA in onnxruntime.get_available_providers()
+
 
 class OnnxGraph:
     def __init__(self, path: Path, hardware: Hardware) -> None:
@@ -44,8 +50,8 @@ class OnnxGraph:
         # Several graphs and the tokenizer take turns, so an idle one must not spin on the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False
-        gpu = hardware.device != "cpu" and _CUDA in onnxruntime.get_available_providers()
-        self._session = onnxruntime.InferenceSession(str(path), options, providers=[_CUDA, _CPU] if gpu else [_CPU])
+        providers = [_CUDA, _CPU] if hardware.gpu else [_CPU]
+        self._session = onnxruntime.InferenceSession(str(path), options, providers=providers)
         self._outputs = [output.name for output in self._session.get_outputs()]
         self.on_gpu = _CUDA in self._session.get_providers()
 
@@ -61,12 +67,15 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 
 
 def open_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Model:
-    if missing := {ENCODER, ELEMENTS, TOKENIZER} - manifest.files.keys():
+    if missing := {ENCODER, FLOAT_ENCODER, ELEMENTS, WEIGHTS, TOKENIZER} - manifest.files.keys():
         raise InputError(f"The model {folder} is damaged: {MANIFEST} does not list {min(missing)}.")
     manifest.verify(folder)
     try:
         thresholds = Thresholds(**{name: float(value) for name, value in manifest.thresholds.items()})
-        encoder, elements = OnnxGraph(folder / ENCODER, hardware), OnnxGraph(folder / ELEMENTS, hardware)
+        encoder = OnnxGraph(folder / FLOAT_ENCODER, hardware) if hardware.gpu else None
+        if not (encoder and encoder.on_gpu):
+            encoder = OnnxGraph(folder / ENCODER, replace(hardware, device="cpu"))
+        elements = OnnxGraph(folder / ELEMENTS, hardware)
         gate = OnnxGraph(folder / GATE, hardware) if GATE in manifest.files else None
         tokenizer = read_tokenizer(folder)
     except Exception as error:  # Both libraries raise classes that share no narrower base.
