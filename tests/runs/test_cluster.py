@@ -1,6 +1,7 @@
 """These start a real Ray, private to this machine."""
 
 import os
+import socket
 import sys
 from dataclasses import replace
 from importlib.util import find_spec
@@ -60,3 +61,12 @@ def test_a_workers_refusal_arrives_as_it_was_raised(engine, tmp_path, out):
     with pytest.raises(InputError, match=r"^\S*empty\.csv [^\n]*$"):
         analyze(request(tmp_path / "empty.csv"), out, engine=engine)
     assert not out.exists()
+
+
+def test_a_wrong_address_is_refused_at_once():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="Cannot reach Ray at 127"):
+            RayEngine(address=f"127.0.0.1:{not_listening.getsockname()[1]}")
+    with pytest.raises(InputError, match="Expected auto"):
+        RayEngine(address="no-port")

@@ -1,5 +1,6 @@
 import errno
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -11,10 +12,12 @@ from runs.fakes import logged, outputs, request
 
 from comparand.catalog.catalog import Catalog
 from comparand.errors import ComparandError, InputError
+from comparand.runs.cluster import _Attempts
 from comparand.runs.folder import OUTPUTS
 from comparand.runs.local import LocalEngine
 from comparand.runs.rebuild import rebuild
 from comparand.runs.run import Watcher, analyze
+from comparand.runs.shards import Workspace
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 
@@ -131,3 +134,13 @@ def test_a_file_that_changes_during_the_run_is_refused(few, out):
     with pytest.raises(InputError, match="changed while it was being read"):
         analyze(request(few), out, watcher=Meddling())
     assert analyze(request(few), out)["reviews"]["read"] == 201
+
+
+def test_on_ray_a_shard_that_keeps_killing_workers_ends_the_run(tmp_path):
+    attempts = _Attempts(Workspace(tmp_path))
+    for _ in range(4):
+        with pytest.raises(SystemExit):
+            attempts.make({"item": 7}, sys.exit)
+    error = pickle.loads(bytes.fromhex(attempts.make({"item": 7}, sys.exit)["error"]))
+    assert "4 Ray workers in turn died" in str(error)
+    assert attempts.make({"item": 8}, str) == {"item": 8, "error": ""}

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from comparand.catalog.catalog import Catalog
+from comparand.comparisons.discovery import discover
 from comparand.comparisons.findings import Finding
 from comparand.comparisons.pipeline import Pipeline
 from comparand.inference.models import Models
@@ -30,8 +31,6 @@ class Analysis:
         return {"name": self.model, "fingerprint": models.fingerprint, "figures": models.figures}
 
     def discover(self, reviews: Iterator[Review], threads: int | None) -> Catalog:
-        from comparand.comparisons.discovery import discover
-
         return discover(Models(self.model, device=self.device, threads=threads), reviews, self.product)
 
     def start(self, catalog: Catalog, threads: int | None) -> Analyze:

@@ -3,8 +3,11 @@
 import logging
 import os
 import pickle
+import socket
+import sys
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,9 +19,9 @@ from comparand.errors import ComparandError, InputError
 from comparand.runs.analysis import Analysis, Worker
 from comparand.runs.shards import Group, Shard, Workspace
 
-# A worker that dies is replaced, but a shard that kills every worker must end the run.
-_RETRIES = 3
+_MOST_ATTEMPTS = 4
 _MOST_BLOCKS = 10_000
+_CONNECT_SECONDS = 10
 _SETTINGS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_DISABLE_PROGRESS_BARS": "1"}
 # Ray's own switch for a single machine: it binds to loopback, and does not look for its outward address.
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -33,6 +36,8 @@ class RayEngine:
     def __init__(self, workers: int | None = None, address: str | None = None) -> None:
         if find_spec("ray") is None or find_spec("pyarrow") is None:
             raise InputError('--engine ray needs Ray Data. In a clone of comparand, run: pip install ".[ray]"')
+        if address not in (None, "auto"):
+            _check_reachable(str(address))
         self._workers, self._address = workers, address
         self._exits = ExitStack()
         self._ray: Any = None
@@ -45,20 +50,20 @@ class RayEngine:
 
     def read(self, workspace: Workspace, groups: Sequence[Group], advance: Callable[[float], None]) -> None:
         with self._running() as ray:
-            shared = ray.put(groups)
+            shared, attempts = ray.put(groups), _Attempts(workspace)
 
             def read_group(row: dict[str, Any]) -> dict[str, Any]:
                 import ray
 
-                return _attempt(row, workspace, lambda index: workspace.read(ray.get(shared)[index]))
+                return attempts.make(row, lambda index: workspace.read(ray.get(shared)[index]))
 
-            for index in _completed(_numbers(ray, len(groups)).map(read_group, max_retries=_RETRIES)):
+            for index in _completed(_numbers(ray, len(groups)).map(read_group)):
                 advance(groups[index].size)
 
     def discover(self, workspace: Workspace, shards: Sequence[Shard], analysis: Analysis) -> Catalog:
         with self._running() as ray:
             threads, gpus = _largest_node(ray), _gpus_each(ray, analysis)
-            task = ray.remote(_discover).options(num_cpus=threads, num_gpus=gpus, max_retries=_RETRIES)
+            task = ray.remote(_discover).options(num_cpus=threads, num_gpus=gpus, max_retries=_MOST_ATTEMPTS - 1)
             found: Catalog | Exception = ray.get(task.remote(workspace, shards, _portable(analysis), threads))
         if isinstance(found, Exception):
             raise found
@@ -78,13 +83,13 @@ class RayEngine:
             room = min(cores, int(resources["GPU"])) if gpus else cores
             actors = min(self._workers or room, len(shards))
             threads = max(1, min(cores // actors, _largest_node(ray)))
+            worker = Worker(workspace, _portable(analysis), catalog, threads)
             outcomes = _numbers(ray, len(shards)).map(
                 _Actor,
-                fn_constructor_args=(workspace, shards, _portable(analysis), catalog, threads),
+                fn_constructor_args=(worker, shards, _Attempts(workspace)),
                 compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors, initial_size=min(actors, room)),
                 num_cpus=threads,
                 num_gpus=gpus,
-                max_task_retries=_RETRIES,
             )
             for index in _completed(outcomes):
                 finished(shards[index])
@@ -93,13 +98,26 @@ class RayEngine:
     def _running(self) -> Iterator[Any]:
         self._ray = self._ray or self._exits.enter_context(_connected(self._address))
         try:
-            yield self._ray
+            # Ray prints its warnings where only data belongs.
+            with redirect_stdout(sys.stderr):
+                yield self._ray
         except self._ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1:]
             raise ComparandError(
                 f"Ray gave up ({type(error).__name__}: {''.join(cause)}) "
                 "The finished work is kept: run the same command again."
             ) from error
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would keep trying a mistyped address for many minutes."""
+    host, _, port = address.rpartition(":")
+    if not host or "/" in host or not port.isdecimal() or int(port) > 65_535:
+        raise InputError(f"--ray-address is {address!r}. Expected auto, or the head node's HOST:PORT.")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=_CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot reach Ray at {address}: {error}.") from error
 
 
 @contextmanager
@@ -132,15 +150,37 @@ def _connected(address: str | None) -> Iterator[Any]:
             yield ray
 
 
+class _Attempts:
+    """Ray replaces a dead worker and tries its row again without end. This gives up on a row that kills them all."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._name = workspace, uuid.uuid4().hex
+
+    def make(self, row: dict[str, Any], work: Callable[[int], object]) -> dict[str, Any]:
+        """Do a row's work. An expected error travels back as data, since Ray would bury it in a stack trace."""
+        marks = self._workspace.path / f"{self._name}-{row['item']}.attempts"
+        try:
+            _check_shared(self._workspace)
+            with marks.open("ab") as file:
+                file.write(b"|")
+            if marks.stat().st_size > _MOST_ATTEMPTS:
+                raise ComparandError(
+                    f"{_MOST_ATTEMPTS} Ray workers in turn died on the same work, most likely for lack of memory. "
+                    "The finished work is kept: run the same command again, with fewer --workers."
+                )
+            work(int(row["item"]))
+            marks.unlink(missing_ok=True)
+        except (ComparandError, OSError) as error:
+            return {**row, "error": pickle.dumps(error).hex()}
+        return {**row, "error": ""}
+
+
 class _Actor:
-    def __init__(
-        self, workspace: Workspace, shards: Sequence[Shard], analysis: Analysis, catalog: Catalog, threads: int
-    ) -> None:
-        self._workspace, self._shards = workspace, shards
-        self._worker = Worker(workspace, analysis, catalog, threads)
+    def __init__(self, worker: Worker, shards: Sequence[Shard], attempts: _Attempts) -> None:
+        self._worker, self._shards, self._attempts = worker, shards, attempts
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
-        return _attempt(row, self._workspace, lambda index: self._worker.finish(self._shards[index]))
+        return self._attempts.make(row, lambda index: self._worker.finish(self._shards[index]))
 
 
 def _discover(workspace: Workspace, shards: Sequence[Shard], analysis: Analysis, threads: int) -> Catalog | Exception:
@@ -153,16 +193,6 @@ def _discover(workspace: Workspace, shards: Sequence[Shard], analysis: Analysis,
 
 def _numbers(ray: Any, count: int) -> Any:
     return ray.data.from_items(list(range(count)), override_num_blocks=min(count, _MOST_BLOCKS))
-
-
-def _attempt(row: dict[str, Any], workspace: Workspace, work: Callable[[int], object]) -> dict[str, Any]:
-    """Do a row's work. An expected error travels back as data, since Ray would bury it in a stack trace."""
-    try:
-        _check_shared(workspace)
-        work(int(row["item"]))
-    except (ComparandError, OSError) as error:
-        return {**row, "error": pickle.dumps(error).hex()}
-    return {**row, "error": ""}
 
 
 def _completed(dataset: Any) -> Iterator[int]:

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,9 @@ def write_skipped(folder: Path, skipped: Iterable[Skipped]) -> None:
             add_row([each.source, each.row, each.reason, each.detail])
 
 
-def json_bytes(value: object, indent: int | None = None) -> bytes:
-    """JSON in UTF-8 with a final newline, and no other line break of any kind unless `indent` is given."""
-    text = json.dumps(value, default=_plain, ensure_ascii=False, indent=indent)
+def json_bytes(value: object) -> bytes:
+    """JSON in UTF-8, with a final newline and no other line break of any kind."""
+    text = json.dumps(value, default=_plain, ensure_ascii=False, check_circular=False)
     return _TO_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n"
 
 
@@ -70,12 +71,15 @@ def encodable(text: str) -> str:
 
 def cell(value: object) -> object:
     """A value as a spreadsheet cell that fits, and that cannot run as a formula."""
+    if isinstance(value, str):
+        return _text_cell(value)
     if isinstance(value, Span):
-        value = value.text
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if not isinstance(value, str):
-        return value
+        return _text_cell(value.text)
+    return "true" if value is True else "false" if value is False else value
+
+
+@lru_cache(maxsize=256)
+def _text_cell(value: str) -> str:
     text = _FORMULA_START.sub("'", _UNPRINTABLE.sub("\ufffd", value[: LONGEST_CELL + 1]))
     if 2 * len(text) > LONGEST_CELL and len(units := text.encode("utf-16-le")) > 2 * LONGEST_CELL:
         return units[: 2 * (LONGEST_CELL - 1)].decode("utf-16-le", errors="ignore") + "…"

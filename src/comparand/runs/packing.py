@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -28,7 +29,7 @@ class DamagedError(ComparandError):
 
 def pack(value: object) -> bytes:
     """One line of JSON as one gzip member. Members joined end to end are a file that `unpack_all` reads."""
-    line = json.dumps(value, default=_plain, ensure_ascii=False, separators=(",", ":")) + "\n"
+    line = json.dumps(value, default=_plain, ensure_ascii=False, check_circular=False, separators=(",", ":")) + "\n"
     return gzip.compress(line.encode(errors="surrogatepass"), compresslevel=1, mtime=0)
 
 
@@ -100,8 +101,13 @@ def _names(kind: Any) -> tuple[str, ...]:
     return tuple(field.name for field in dataclasses.fields(kind))
 
 
+@cache
+def _values(kind: Any) -> Callable[[Any], object]:
+    return attrgetter(*_names(kind))
+
+
 def _plain(value: Any) -> object:
     if isinstance(value, datetime.date):
         return value.isoformat()
     kind: type = type(value)
-    return [getattr(value, name) for name in _names(kind)]
+    return _values(kind)(value)

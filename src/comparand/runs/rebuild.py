@@ -48,7 +48,9 @@ def summary_of(run: RunFolder, catalog: CatalogOrPath | None = None) -> dict[str
 
 def write_report(run: RunFolder, summary: dict[str, Any]) -> None:
     write_whole(run.path / REPORT, encodable(render(summary)))
-    write_whole(run.path / SUMMARY, json_bytes(summary, indent=1))
+    # One key a line can be read by eye. Indenting every number of every quote would double the size.
+    members = (json_bytes({key: value})[1:-2] for key, value in summary.items())
+    write_whole(run.path / SUMMARY, b"{\n" + b",\n".join(members) + b"\n}\n")
 
 
 def _check_finished(run: RunFolder) -> None:
