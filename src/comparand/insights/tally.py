@@ -111,8 +111,9 @@ class Tally:
         if review.version:
             totals.add_version(review.version[:LONGEST_LABEL], 1)
         if finding.unlisted:
+            own = (review.product or "").casefold()
             names = {name.casefold(): name for name in finding.unlisted if len(name) <= LONGEST_LABEL}
-            self.unlisted.update(names.values())
+            self.unlisted.update(name for key, name in names.items() if not _same_product(key, own))
             self._forget_rare_names()
 
     def merge(self, other: "Tally") -> None:
@@ -144,3 +145,8 @@ class Tally:
     def from_json(cls, data: dict[str, Any]) -> "Tally":
         groups = {(product, source): Totals.from_json(totals) for product, source, totals in data["groups"]}
         return cls(groups, Totals.from_json(data["overflow"]), Counter(dict(data["unlisted"])))
+
+
+def _same_product(name: str, product: str) -> bool:
+    """Whether either has the other among its words: "sonix" and "sonix x200", but not "mi" and "xiaomi"."""
+    return bool(product) and (f" {name} " in f" {product} " or f" {product} " in f" {name} ")

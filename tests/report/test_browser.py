@@ -1,0 +1,154 @@
+"""The page in a real browser: Chromium or Chrome, from PATH."""
+
+import os
+import shutil
+from collections import Counter
+
+import pytest
+from insights.invented import CATALOG, NEITHER, THEM, US, market, plain, said, summary_of
+from playwright.sync_api import sync_playwright
+
+from comparand.catalog.catalog import Catalog
+from comparand.insights import quotes
+from comparand.report.page import render
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+WIDE = Catalog({name: [] for name in [*CATALOG.products, *(f"Brand{n}" for n in range(12))]}, topics=CATALOG.topics)
+MARKET = market(360, WIDE, reviewed=2)
+# Clicks each figure of the visible view, and gives it with what the drawer then says.
+CLICK_EVERY_FIGURE = """() => [...document.querySelectorAll("article:not([hidden]) button[data-q]")].map((button) => {
+  button.click();
+  return [button.dataset.q, button.textContent, document.getElementById("tally").textContent];
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("No chromium on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a summary's page. The test fails if the page logs anything or requests anything but itself."""
+    page, file, events = browser.new_page(), tmp_path / "report.html", []
+    page.on("console", lambda message: events.append(message.text))
+    page.on("pageerror", lambda error: events.append(str(error)))
+    page.on("request", lambda request: events.append(request.url))
+
+    def show(summary):
+        file.write_text(render(summary), encoding="utf-8")
+        page.goto(file.as_uri())
+        return page
+
+    yield show
+    page.close()
+    assert events == [file.as_uri()]
+
+
+def number(text):
+    return int(text.split()[0].replace(",", ""))
+
+
+def test_the_totals_on_the_page_equal_the_votes(show):
+    page = show(summary_of(MARKET, WIDE, WIDE))
+    votes = [vote for finding in MARKET for vote in finding.votes]
+    totals = [number(page.inner_text(f"#{name}")) for name in ("votes", "wins", "losses", "neither")]
+    assert totals == [len(votes), *(sum(vote.preferred is side for vote in votes) for side in (US, THEM, NEITHER))]
+
+    for product in ("Tunely", "Bopbox"):
+        page.select_option("#picker", page.locator("option", has_text=f"{product}, 2 files").get_attribute("value"))
+        rows = [row.split("\t") for row in page.locator(".rivals:visible tbody tr").all_inner_texts()]
+        shown = {row[0]: [int(cell) for cell in row[1:6] if cell.strip()] for row in rows}
+        ours = [vote for vote in votes if vote.product == product and vote.against != "earlier"]
+        rest = "3 other rivals"
+        names = [vote.rival if vote.rival in shown else rest if vote.rival else "Unnamed competitors" for vote in ours]
+        counts = Counter(zip(names, (vote.preferred for vote in ours), strict=True))
+        assert shown == {
+            name: [names.count(name), *(counts[name, side] for side in (THEM, US, NEITHER))] for name in names
+        }
+
+
+@pytest.mark.parametrize("view", [0, 1, -1], ids=["product", "file", "pooled"])
+def test_every_figure_opens_exactly_its_quotes(show, view):
+    page = show(summary := summary_of(MARKET, WIDE, WIDE))
+    page.select_option("#picker", index=view % len(summary["views"]))
+    figures = page.evaluate(CLICK_EVERY_FIGURE)
+    assert len(figures) > 150
+    assert [figure for figure in figures if figure[2].split()[0] != figure[1]] == []
+
+
+def test_a_sample_has_quotes_for_every_figure_and_says_what_it_is(show, monkeypatch):
+    monkeypatch.setattr(quotes, "MOST_QUOTES", 200)
+    page = show(summary_of(market(900, CATALOG, reviewed=1, files=1)))
+    figures = page.evaluate(CLICK_EVERY_FIGURE)
+    assert figures[0][2].startswith("A sample: ")
+    assert f" of {figures[0][1]} votes" in figures[0][2]
+    assert [figure for figure in figures if figure[2].startswith("A sample: 0 ")] == []
+    page.select_option("#preferred", label="Neither wins")
+    assert "in this page's sample" in page.inner_text("#tally")
+
+
+def test_quotes_can_be_filtered_searched_and_read(show):
+    page = show(
+        summary_of(
+            [
+                said("😀😀 jo@example.org: Bopbox has fewer ads", "Bopbox", THEM, aspect="ads", row=7, rating=2),
+                said("𠮷 音质比Bopbox好, bass (really)", "Bopbox", US, aspect="bass", opinion="好", row=8),
+                *(said("Hummr is cheaper", "Hummr", THEM, opinion="cheaper", row=row) for row in range(10, 60)),
+            ]
+        )
+    )
+    cards = page.locator("#cards .card")
+    page.click(".masthead >> text=Search quotes")
+    assert cards.count() == 40
+    page.click("text=Show more")
+    assert cards.count() == 52
+
+    page.select_option("#counterpart", label="Bopbox")
+    assert page.inner_text("#tally") == "2 votes"
+    assert page.locator("#cards .aspect").all_inner_texts() == ["ads", "bass"]
+    assert page.locator("#cards .mention").all_inner_texts() == ["Bopbox", "Bopbox"]
+    page.select_option("#topic", label="ads")
+    assert cards.locator("blockquote").all_inner_texts() == ["😀😀 ••••••••••••••: Bopbox has fewer ads"]
+    assert cards.locator("footer").inner_text() == "Review of Tunely · 2 ★ · reviews.csv, row 7"
+
+    page.select_option("#topic", label="Any topic")
+    page.fill("#search", "(REAL")
+    assert page.locator("#cards .found").all_inner_texts() == ["(real"]
+    page.select_option("#preferred", label="Other side wins")
+    assert (cards.count(), page.inner_text("#tally")) == (0, "0 votes")
+    page.click("#close")
+    assert page.is_hidden("#drawer")
+
+
+def test_no_text_of_the_input_runs_as_markup(show):
+    markup = "</script><!--<b id=injected>\"'{{ 7 * 7 }}\u2028"
+    rival, product = f"Rival{markup}", f"Product{markup}"
+    catalog = Catalog({rival: [], product: []}, topics={markup: ["ads"], "__proto__": ["bass"]})
+    fields = {"product": product, "source": markup + "\udcff", "version": markup, "title": markup}
+    findings = [
+        said(f"{rival} ads \ud83d", rival, THEM, aspect="ads", **fields),
+        said(f"{markup} bass", "earlier", THEM, aspect="bass", **fields),
+    ]
+    page = show(summary_of(findings, catalog, catalog))
+    assert {figure[2] for figure in page.evaluate(CLICK_EVERY_FIGURE)} == {"1 vote", "2 reviews"}
+    assert page.locator("#injected").count() == 0
+    assert page.text_content("#cards .title") == markup
+    assert "default-src 'none'" in page.get_attribute("meta[http-equiv]", "content")
+
+
+def test_it_fits_a_phone_and_prints_one_view(show):
+    page = show(summary_of(MARKET, WIDE, WIDE))
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.emulate_media(media="print")
+    assert page.locator("h1:visible").count() == 1
+    assert page.is_hidden("#picker")
+
+
+def test_a_page_with_no_comparisons_loads_cleanly(show):
+    assert show(summary_of(plain(3))).inner_text("h1") == "No comparisons found"

@@ -1,0 +1,109 @@
+import datetime
+import html
+import json
+import re
+
+import pytest
+from insights.invented import CATALOG, NEITHER, THEM, US, market, plain, said, summary_of
+
+from comparand.catalog.catalog import Catalog
+from comparand.errors import InputError
+from comparand.records import Switch
+from comparand.report.page import render
+
+MONDAY = datetime.date(2024, 1, 1)
+
+
+def words(findings):
+    """The page as it reads."""
+    body = re.search(r"<main>(.*)</main>", render(summary_of(findings)), re.S)[1]
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", body)).split())
+
+
+def weeks(losses, counterpart="Bopbox"):
+    """A hundred reviews a week, of which so many prefer the counterpart."""
+    findings = []
+    for week, lost in enumerate(losses):
+        date = MONDAY + datetime.timedelta(weeks=week)
+        findings += [said("Bopbox", counterpart, THEM, date=date)] * lost + plain(100 - lost, date=date)
+    return findings
+
+
+def test_it_opens_with_the_answer():
+    text = words(
+        [said("Bopbox has fewer ads", "Bopbox", THEM, aspect="ads", switch=Switch.FROM, date=MONDAY)] * 20
+        + [said("Beats Bopbox", "Bopbox", US)] * 4
+        + [said("Like Bopbox", "Bopbox", NEITHER)]
+        + plain(975, date=datetime.date(2024, 3, 9))
+    )
+    assert "Tunely is compared most with Bopbox, and usually loses" in text
+    assert (
+        "Of 1,000 reviews (1 Jan to 9 Mar 2024), 25 compare Tunely with Bopbox: 20 prefer Bopbox, 4 prefer Tunely, "
+        "1 neither. Top stated reason: ads (20 for Bopbox, 0 for Tunely)."
+    ) in text
+    assert "We lose to Bopbox." in text
+    assert "17% 7–36" in text
+    assert "We lose most on ads." in text
+    assert "Reviewers state 20 switches to a competitor" in text
+    assert "churn" not in text.lower()
+
+
+def test_few_votes_get_no_percentage_and_no_verdict():
+    text = words([said("Bopbox wins", "Bopbox", THEM, rating=1)] * 19 + plain(50, rating=5))
+    assert "usually" not in text
+    assert re.findall(r"[\d.]+%", text) == ["95%", "81.2%"]
+
+
+@pytest.mark.parametrize(
+    ("findings", "expected"),
+    [
+        (
+            weeks([5] * 4 + [20] * 4),
+            "more often than they did: 20.0 votes for a competitor per 100 reviews since 29 Jan",
+        ),
+        (weeks([10, 12, 9, 11, 13, 10]), "No clear change"),
+        (weeks([1] * 6), "too few votes to tell a change"),
+        (weeks([20] * 3), "are too few for a trend"),
+        (weeks([1, 1, 18, 1, 1], "earlier"), "Regret stands out in the week of 15 Jan 2024: 18.0 in 100 reviews"),
+        (weeks([3, 2, 5, 3, 2], "earlier"), "No week clearly stands out"),
+        ([said("Worse", "earlier", THEM, version="2.0")] * 40 + plain(99, version="1.9"), "stands out on version 2.0"),
+        ([said("Bopbox", "Bopbox", THEM, rating=1)] * 20 + plain(80, rating=5), "1.0 stars on average, against 4.2"),
+        ([said("Bopbox", "Bopbox", US, rating=5)] * 40, "Every rating here is 5 ★"),
+        ([said("Bopbox", "Bopbox", US, source=name) for name in "ab"], "This view pools 2 files"),
+        ([said("Bopbox", "Bopbox", US, product=None, source=None)], "The product is compared most with Bopbox"),
+        ([said("Beats the rest", "others", US)], "No review compares Tunely with a named rival"),
+        ([], "No reviews to analyse"),
+    ],
+)
+def test_each_claim_follows_the_figures(findings, expected):
+    assert expected in words(findings)
+
+
+def test_no_comparisons_says_what_to_check():
+    text = words(plain(12))
+    assert "No comparisons found" in text
+    assert "--rivals" in text
+    assert "--text-column" in text
+    assert "Skipped: duplicate of an earlier review3" in text
+    assert "Who wins" not in text
+
+
+def test_another_format_version_is_refused():
+    with pytest.raises(InputError, match="format version 99"):
+        render({**summary_of([]), "format_version": 99})
+
+
+def test_the_fullest_page_stays_under_5_mb_and_says_that_its_quotes_are_a_sample():
+    products = {f"产品 {n} with quite a long name": [] for n in range(20)}
+    catalog = Catalog(products, topics={f"topic{n}": [] for n in range(16)})
+    summary = summary_of(market(5_000, catalog, reviewed=17, files=13, filler="<很长的评论>" * 50), catalog, catalog)
+    page = render(summary)
+    assert len(summary["views"]) == 25
+    assert 3_000_000 < len(page.encode()) < 5_000_000
+    assert len(json.dumps(summary, ensure_ascii=False).encode()) < 5_000_000
+    assert f"The quotes are a sample of {len(summary['quotes']):,}," in page
+
+
+def test_the_same_summary_gives_the_same_page_after_json():
+    summary = summary_of(market(200, CATALOG, reviewed=2))
+    assert render(json.loads(json.dumps(summary))) == render(summary)
