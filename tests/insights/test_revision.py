@@ -74,3 +74,7 @@ def test_topics_are_regrouped_and_spellings_listed():
     summary = summary_of(FINDINGS, Catalog(CATALOG.products, topics={"audio": ["bass"]}))
     assert [row["topic"] for row in summary["views"][0]["topics"]] == ["audio"]
     assert summary["spellings"] == [{"rival": "Bopbox", "spellings": {"bopbox": 1, "bopbx": 1, "bop": 1}}]
+
+
+def test_a_catalog_without_topics_gets_them_from_the_aspects():
+    assert [row["topic"] for row in edited()["views"][0]["topics"]] == ["bass"]

@@ -67,8 +67,15 @@ def test_votes_with_no_reason_are_counted_apart_by_what_else_they_mention():
     )
     assert score(view["unexplained"]) == (0, 1, 0)
     assert [(row["topic"], score(row)) for row in view["unexplained"]["topics"]] == [("ads", (0, 1, 0))]
+    assert view["unexplained"]["topics"][0]["words"] == ["commercials"]
     assert [row["topic"] for row in view["topics"]] == ["other aspects"]
     assert view["rivals"][0]["reason"] is None
+
+
+def test_the_top_reason_is_the_leading_sides():
+    votes = [("ads", THEM)] * 3 + [("bass", US)] * 2 + [("bass", THEM)] * 2
+    view = only_view([said(f"Bopbox: {aspect}", "Bopbox", side, aspect=aspect) for aspect, side in votes])
+    assert view["rivals"][0]["reason"] == {"topic": "ads", "wins": 0, "losses": 3, "neither": 0}
 
 
 def test_a_share_needs_twenty_decided_votes():

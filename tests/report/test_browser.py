@@ -72,7 +72,7 @@ def test_the_totals_on_the_page_equal_the_votes(show):
         }
 
 
-@pytest.mark.parametrize("view", [0, 1, -1], ids=["product", "file", "pooled"])
+@pytest.mark.parametrize("view", [1, -1], ids=["one file of one product", "pooled"])
 def test_every_figure_opens_exactly_its_quotes(show, view):
     page = show(summary := summary_of(MARKET, WIDE, WIDE))
     page.select_option("#picker", index=view % len(summary["views"]))

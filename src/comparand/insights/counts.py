@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from comparand.insights.ballots import Ballot, Reading
+from comparand.insights.privacy import masked_part
 from comparand.insights.scopes import Scope
 from comparand.insights.scores import Score
 from comparand.insights.tally import LONGEST_LABEL, stars_of
@@ -31,6 +32,7 @@ class Counts:
         self.timeline = timeline_of(scope.totals)
         self.rivals: Counter[str] = Counter()
         self.words: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.context_words: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.cited: dict[Key, list[Reading]] = {}
         self._cells: dict[Key, _Cell] = {}
 
@@ -42,6 +44,9 @@ class Counts:
                 self.rivals[ballot.vote.rival] += 1
             for topic, words in ballot.words if ballot.competitive else ():
                 count_bounded(self.words[topic], words, _MOST_WORDS)
+        for topic, (field, start, end) in reading.context.items():
+            word = masked_part(getattr(reading.review, field), start, end).lower()
+            count_bounded(self.context_words[topic], word, _MOST_WORDS)
         for key in keys:
             if (cell := self._cells.get(key)) is None:
                 self._cells[key] = _Cell(1, [reading])

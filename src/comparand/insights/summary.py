@@ -15,6 +15,7 @@ from comparand.insights.revision import Revision
 from comparand.insights.scopes import MOST_PRODUCTS, scopes_of
 from comparand.insights.spellings import Spellings, frequent_unlisted
 from comparand.insights.tally import MOST_GROUPS, Tally
+from comparand.insights.topics import with_topics
 from comparand.insights.views import view_of
 from comparand.records import Preferred
 from comparand.text.markup import without_surrogates
@@ -34,9 +35,10 @@ def summarize(findings: Callable[[], Iterable[Finding]], tally: Tally, catalog: 
     """The summary of a run as seen through `catalog`, which may be an edit of the one that the run used.
 
     `findings` streams the reviews that have comparisons, and `tally` has counted every analysed review. `facts` gives
-    `reviews`, `sources` and `model`, and as `searched` the products of the run's own catalog. docs/report.md
-    describes the result.
+    `reviews`, `sources` and `model`, and as `searched` the products of the run's own catalog. A catalog with no
+    topics gets them from the aspects. docs/report.md describes the result.
     """
+    catalog = with_topics(catalog, findings())
     revision = Revision(facts["searched"], catalog)
     scopes, products = scopes_of(tally, revision, catalog)
     counts = [Counts(scope) for scope in scopes]

@@ -1,6 +1,7 @@
 """One scope's counts to its view: the figures of each section of the report."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from comparand.records import Against, Switch
 MOST_RIVALS = 12
 MOST_TOPICS = 14
 RIVALS_BY_TOPIC = 5
+MOST_MENTIONED = 8
+MOST_CHANGED = 6
 MOST_VERSIONS = 12
 MOST_FILES = 12
 MOST_STARS = 11
@@ -37,8 +40,8 @@ def view_of(counts: Counts, topics: Sequence[str], products: Mapping[str | None,
         "unnamed": _standing(counts, [None]),
         "rest": {"rivals": len(rest), **_standing(counts, rest)},
         "topics": _topics(counts, topics, shown[:RIVALS_BY_TOPIC]),
-        "unexplained": {**counts.score("unexplained"), "topics": _by_topic(counts, topics, "context")},
-        "releases": {"topics": _by_topic(counts, topics, "release topic")[:6], **_versions(counts)},
+        "unexplained": {**counts.score("unexplained"), "topics": _context(counts, topics)},
+        "releases": {"topics": _by_topic(counts, topics, "release topic")[:MOST_CHANGED], **_versions(counts)},
         "timeline": _timeline(counts),
         "head_to_head": [] if scope.pooled else _head_to_head(counts, products),
         "stars": _stars(counts),
@@ -61,9 +64,12 @@ def _standing(counts: Counts, rivals: Sequence[str | None]) -> Json:
 
 
 def _rival(counts: Counts, rival: str, topics: Sequence[str]) -> Json:
+    """A rival's standing, with the topic that the most votes for the leading side state."""
+    standing = _standing(counts, [rival])
     reasons = _ranked((topic, counts.score("reason", rival, topic, cite=False)) for topic in topics[:-1])
+    reasons.sort(key=lambda pair: -pair[1]["wins" if standing["wins"] > standing["losses"] else "losses"])
     reason = next(({"topic": topic, **counts.score("reason", rival, topic)} for topic, _ in reasons), None)
-    return {"rival": rival, **_standing(counts, [rival]), "reason": reason}
+    return {"rival": rival, **standing, "reason": reason}
 
 
 def _ranked(scores: Iterable[tuple[str, Score]]) -> list[tuple[str, Score]]:
@@ -81,11 +87,20 @@ def _topics(counts: Counts, topics: Sequence[str], rivals: Sequence[str]) -> lis
     return [
         {
             **row,
-            "words": [words for words, _ in counts.words[row["topic"]].most_common(MOST_WORDS)],
+            "words": _commonest(counts.words[row["topic"]]),
             "rivals": [{"rival": rival, **counts.score("reason", rival, row["topic"])} for rival in rivals],
         }
         for row in _by_topic(counts, topics, "topic")
     ]
+
+
+def _context(counts: Counts, topics: Sequence[str]) -> list[Json]:
+    rows = _by_topic(counts, topics, "context")[:MOST_MENTIONED]
+    return [{**row, "words": _commonest(counts.context_words[row["topic"]])} for row in rows]
+
+
+def _commonest(words: Counter[str]) -> list[str]:
+    return [word for word, _ in words.most_common(MOST_WORDS)]
 
 
 def _versions(counts: Counts) -> Json:

@@ -7,6 +7,11 @@ function element(tag, className, ...children) {
   return node;
 }
 
+const baseName = (path) => path.split(/[/\\]/).pop();
+const paths = new Set(data.quotes.map((quote) => quote.source).filter(Boolean));
+const namesDiffer = new Set([...paths].map(baseName)).size === paths.size;
+const fileName = (path) => (namesDiffer ? baseName(path) : path);
+
 // Marks count code points, as Python does, whereas a JavaScript string counts UTF-16 units.
 function highlighted(text, marks) {
   const characters = Array.from(text);
@@ -59,7 +64,7 @@ function cardOf({ quote, votes }, filter) {
     quote.stars !== null && `${quote.stars} ★`,
     quote.date,
     quote.version && `version ${quote.version}`,
-    `${quote.source ? `${quote.source}, ` : ""}row ${quote.row}`,
+    `${quote.source ? `${fileName(quote.source)}, ` : ""}row ${quote.row}`,
   ];
   return element(
     "div",

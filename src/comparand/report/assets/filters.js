@@ -11,7 +11,6 @@ function parseFilter(text) {
 
 const statesReason = (vote) => Object.keys(vote.topics).length > 0;
 const winnerOf = (vote, filter) => ("topic" in filter ? vote.topics[filter.topic] : vote.preferred);
-const searchable = (text) => text.toLowerCase();
 
 const CONDITIONS = {
   rival: (name, vote) => vote.rival === name,
@@ -31,7 +30,7 @@ const CONDITIONS = {
     const [first, last] = range.split(",");
     return quote.date !== null && first <= quote.date && quote.date <= last;
   },
-  search: (words, vote, quote) => quote.passages.some((passage) => searchable(passage.text).includes(searchable(words))),
+  search: (words, vote, quote) => quote.passages.some(({ text }) => text.toLowerCase().includes(words.toLowerCase())),
 };
 
 // A filter that names a product looks at that product's reviews instead of the view's.

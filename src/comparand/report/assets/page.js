@@ -1,7 +1,8 @@
 // The product picker and the drawer of quotes.
 
 const CARDS_AT_ONCE = 40;
-const LONGEST_VOICE = 260;
+// The quotes shown in the page itself: long enough to say something, short enough to take in at a glance.
+const VOICE_LENGTHS = [50, 260];
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const sampled = data.quotes.length < data.comparing;
@@ -16,7 +17,7 @@ const KINDS = {
 // The conditions that no menu stands for, as the buttons that lift them.
 const LABELS = {
   product: (product) => `Reviews of ${product}`,
-  source: (source) => source ?? "No file",
+  source: (source) => (source ? fileName(source) : "No file"),
   reason: (kind) => (kind === "stated" ? "States a reason" : "States no reason"),
   context: (topic) => `States no reason, mentions ${topic}`,
   switch: (way) => (way === "to" ? "Came to us" : "Leaves"),
@@ -31,10 +32,11 @@ let matches = [];
 
 function showView(place) {
   view = data.views[place];
-  document.querySelectorAll("article").forEach((article, index) => (article.hidden = index !== place));
+  const article = byId(`view-${place}`);
+  for (const each of document.querySelectorAll("article")) each.hidden = each !== article;
   // Where a chart over time must scroll, its latest periods matter most.
-  for (const chart of byId(`view-${place}`).querySelectorAll(".time")) chart.parentElement.scrollLeft = chart.offsetWidth;
-  for (const voices of byId(`view-${place}`).querySelectorAll(".voices:empty")) {
+  for (const chart of article.querySelectorAll(".time")) chart.parentElement.scrollLeft = chart.offsetWidth;
+  for (const voices of article.querySelectorAll(".voices:empty")) {
     for (const preferred of ["OTHER", "CURRENT"]) {
       const side = { ...parseFilter(voices.dataset.voices), preferred };
       const brief = matching(side, view).filter(({ quote }) => isBrief(quote));
@@ -45,7 +47,8 @@ function showView(place) {
 }
 
 function isBrief(quote) {
-  return quote.passages.reduce((length, passage) => length + passage.text.length, 0) <= LONGEST_VOICE;
+  const length = quote.passages.reduce((sum, passage) => sum + passage.text.length, 0);
+  return VOICE_LENGTHS[0] <= length && length <= VOICE_LENGTHS[1];
 }
 
 // `figure` is the count that was clicked. Of a sample, only it can say how many there are in all.
@@ -53,13 +56,14 @@ function showQuotes(figure) {
   matches = matching(filter, view);
   const votes = matches.reduce((count, match) => count + match.votes.length, 0);
   const [shown, noun] = filter.count === "reviews" ? [matches.length, "review"] : [votes, "vote"];
-  let tally = votes === matches.length || noun === "review" ? counted(shown, noun) : `${counted(votes, "vote")} in ${counted(matches.length, "review")}`;
+  let tally = counted(shown, noun);
+  if (shown > matches.length) tally += ` in ${counted(matches.length, "review")}`;
   if (figure > shown) tally = `A sample: ${shown.toLocaleString("en")} of ${counted(figure, noun)}. comparisons.csv has them all.`;
   else if (sampled && !figure) tally += " in this page's sample. comparisons.csv has them all.";
   byId("tally").textContent = tally;
 
   const product = filter.product ?? (view.pooled ? "all products" : view.product);
-  byId("drawer-title").textContent = product ? `What reviewers of ${product} say` : "What reviewers say";
+  byId("drawer-title").textContent = product ? `Reviews of ${product}` : "Reviews";
   showControls();
   byId("cards").replaceChildren();
   byId("results").scrollTop = 0;
@@ -77,7 +81,8 @@ function showControls() {
   const rivals = commonestFirst([...votes.map((vote) => vote.rival), filter.rival]);
   const topics = commonestFirst([...votes.flatMap((vote) => Object.keys(vote.topics)), filter.topic]);
   const kinds = Object.entries(KINDS).filter(([kind]) => kind !== "rest" || filter.against === "rest");
-  fillMenu("counterpart", "Anyone", [...rivals.map((name) => ["rival", name, name]), ...kinds.map((kind) => ["against", ...kind])]);
+  const named = rivals.map((name) => ["rival", name, name]);
+  fillMenu("counterpart", "Anyone", [...named, ...kinds.map((kind) => ["against", ...kind])]);
   fillMenu("preferred", "Any winner", Object.entries(WINNERS).map((winner) => ["preferred", ...winner]));
   fillMenu("topic", "Any topic", topics.map((topic) => ["topic", topic, topic]));
   const lifts = Object.keys(LABELS).filter((key) => key in filter).map((key) => {
