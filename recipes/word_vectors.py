@@ -26,7 +26,7 @@ from scipy import sparse
 from transformers import AutoModel, AutoTokenizer
 
 DIMENSIONS = 96
-# Six bits a number compress better than eight, and move a cosine by less than 0.01.
+# Six bits a number compress better than eight, and barely move a cosine.
 LEVELS = 31
 WINDOW = 8
 SENTENCE_END = re.compile("[.!?\\n。！？；]+")

@@ -43,7 +43,7 @@ def test_it_opens_with_the_answer():
     ) in text
     assert "We lose to Bopbox." in text
     assert "17% 7–36" in text
-    assert "We lose most on ads." in text
+    assert "Where we lose most: ads." in text
     assert "Reviewers state 20 switches to a competitor" in text
     assert "churn" not in text.lower()
 
@@ -72,6 +72,11 @@ def test_few_votes_get_no_percentage_and_no_verdict():
         ([said("Bopbox", "Bopbox", US, source=name) for name in "ab"], "This view pools 2 files"),
         ([said("Bopbox", "Bopbox", US, product=None, source=None)], "The product is compared most with Bopbox"),
         ([said("Beats the rest", "others", US)], "No review compares Tunely with a named rival"),
+        ([said(name, name, US) for name in ("Hummr", "Bopbox")], "compared most with Bopbox and Hummr"),
+        (
+            [said("Bopbox ads", "Bopbox", side, aspect="ads") for side in [US] * 41 + [THEM] * 50],
+            "Neither side is well",
+        ),
         ([], "No reviews to analyse"),
     ],
 )

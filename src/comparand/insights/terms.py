@@ -22,6 +22,7 @@ FILLER = frozenset(
     what which who how when where anywhere near nowhere dont doesnt isnt cant wont one ones two twice half times
     thing things stuff everything something anything app apps application product products version new old make makes
     making give gives take takes go goes back day days week weeks today now
+    since before after long often sometimes always
     的 了 是 也 都 就 还 更 最 很 太 挺 不 没 没有 比 和 跟 与 有 在 得 着 点 些 一点 一些 有点 稍微 非常 完全
     这么 那么 很多 这 那 这个 一个 其他 其它 各 以前 之前 上次 要 能 可以
     起来 出来 东西 产品 多少 还要 还是 比较 真的""".split()  # noqa: SIM905

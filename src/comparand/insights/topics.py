@@ -21,6 +21,8 @@ MOST_TOPICS = 12
 MOST_SEEDS = 40
 # Groups are joined, the closest first, until the largest twelve hold this share of all the uses of a term.
 _COVERAGE = 0.8
+# Beyond the first seven, a topic needs this share of them.
+_LEAST_SHARE = 0.02
 _MOST_CLUSTERED = 400
 _MOST_RELATED = 6
 _VAGUE_WEIGHT = 0.3
@@ -73,7 +75,8 @@ def with_topics(catalog: Catalog, findings: Iterable[Finding]) -> Catalog:
 
     groups = [group for language, used in by_language.items() for group in _grouped(language, used)]
     groups.sort(key=lambda group: -_support(group, terms))
-    recurring = sum(_support(group, terms) > 1 for group in groups)
+    least = max(2, _LEAST_SHARE * counts.total())
+    recurring = sum(_support(group, terms) >= least for group in groups)
     topics = groups[: min(max(recurring, FEWEST_TOPICS), MOST_TOPICS)]
     for language, used in by_language.items():
         if alike := [topic for topic in topics if topic.language == language]:
@@ -86,8 +89,8 @@ def with_topics(catalog: Catalog, findings: Iterable[Finding]) -> Catalog:
 
 
 def _support(topic: _Topic, terms: Terms) -> float:
-    """How often a topic's terms are used. An opinion only implies an aspect, and counts half."""
-    return sum(count if term in terms.aspects else count / 2 for term, count in topic.terms.items())
+    """How often a topic's terms are used. Opinions count half, and so do one-offs, which are often misreadings."""
+    return sum(count if term in terms.aspects and count > 1 else count / 2 for term, count in topic.terms.items())
 
 
 def _embedded(phrases: list[str], language: str) -> Vectors:
@@ -163,7 +166,8 @@ def _adopt_synonyms(topics: list[_Topic], words: list[str]) -> None:
     words = [word for word in words if len(word) > 1 and word not in VAGUE and singular(word) not in taken]
     vectors, closeness = word_vectors(language).of(words), []
     for topic in topics:
-        main = [core for term, _ in topic.terms.most_common(3) if (core := _core(term)) not in VAGUE]
+        leading = topic.terms.most_common(3)
+        main = [_core(term) for term, count in leading if (count > 1 or len(leading) == 1) and term not in VAGUE]
         closeness.append((vectors @ word_vectors(language).of(main).T).max(axis=1, initial=0))
     for word, row in zip(words, np.transpose(closeness), strict=True):
         synonyms = topics[row.argmax()].synonyms
@@ -178,7 +182,7 @@ def _core(term: str) -> str:
 
 
 def _name(topic: _Topic, terms: Terms) -> str:
-    return max(topic.terms, key=lambda term: (term in terms.aspects, topic.terms[term] / (2 if term in VAGUE else 1)))
+    return max(topic.terms, key=lambda term: (term in terms.aspects, topic.terms[term] / (3 if term in VAGUE else 1)))
 
 
 def _seeds(topic: _Topic, topics: list[_Topic]) -> list[str]:

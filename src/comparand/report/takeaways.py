@@ -66,11 +66,21 @@ def switches(view: Json) -> dict[str, int]:
 
 
 def leading(topics: Sequence[Json], side: str) -> list[str]:
-    """Up to three topics on which `side`, wins or losses, is furthest ahead."""
-    sign = 1 if side == "wins" else -1
-    margins = {row["topic"]: sign * (row["wins"] - row["losses"]) for row in topics if row["topic"] != OTHER_ASPECTS}
-    ahead = [topic for topic, margin in margins.items() if margin >= _FEWEST_TO_NAME]
-    return sorted(ahead, key=lambda topic: -margins[topic])[:3]
+    """Up to three topics on which `side`, wins or losses, is furthest ahead: by two to one, or beyond chance."""
+    other = "losses" if side == "wins" else "wins"
+    ahead = [
+        row
+        for row in topics
+        if row["topic"] != OTHER_ASPECTS
+        and row[side] - row[other] >= _FEWEST_TO_NAME
+        and (row[side] >= 2 * row[other] or lean(cast(Score, row)))
+    ]
+    return [row["topic"] for row in sorted(ahead, key=lambda row: row[other] - row[side])[:3]]
+
+
+def most_compared(rivals: Sequence[Json]) -> list[str]:
+    """The first rival, and any that tie with it."""
+    return [row["rival"] for row in rivals if total(cast(Score, row)) == total(cast(Score, rivals[0]))]
 
 
 def spike(rows: Sequence[Json], score: str | None = None) -> Json | None:
@@ -114,6 +124,12 @@ def reach(rows: Sequence[Json], left: str = "losses", right: str = "wins") -> tu
     lefts, rights = (max((row[side] for row in rows), default=0) for side in (left, right))
     spare = max(_LEAST_REACH - lefts - rights, 0) // 2
     return lefts + spare, rights + spare
+
+
+def rival_reach(rows: Sequence[Json]) -> tuple[int, int]:
+    """`reach` for the counterparts, unless the unnamed ones would shrink the rivals' bars to under half."""
+    whole, named = reach(rows), reach([row for row in rows if not row["aside"]] or rows)
+    return whole if sum(whole) <= 2 * sum(named) else named
 
 
 def mutual_reach(pairs: Sequence[Json]) -> tuple[int, int]:

@@ -10,6 +10,7 @@ const sampled = data.quotes.length < data.comparing;
 const WINNERS = { CURRENT: "Reviewed product wins", OTHER: "Other side wins", NONE: "Neither wins" };
 const KINDS = {
   competitors: "Any competitor",
+  rival: "Any named rival",
   rest: "The other rivals",
   others: "Unnamed competitors",
   earlier: "Earlier versions",
