@@ -1,7 +1,7 @@
 """Check a sheet's answers (see GUIDE.md) and turn them into labelled JSON Lines.
 
-    python labels/answers.py work/sheets/en-1       reads en-1.items.json and en-1.*.answers; writes real/en-1.jsonl
-    python labels/answers.py work/sheets/en-banks --written     reads en-banks.*.answers; writes written/en-banks.jsonl
+python labels/answers.py work/sheets/en-1       reads en-1.items.json and en-1.*.answers; writes real/en-1.jsonl
+python labels/answers.py work/sheets/en-banks --written     reads en-banks.*.answers; writes written/en-banks.jsonl
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Choose sentences of the review files and lay them out as sheets to label (see GUIDE.md).
 
-    python labels/sheets.py REVIEWS OUT spotify=500 phones=700 --sheets 4
-    python labels/sheets.py REVIEWS OUT spotify=500 --model DIR      (the sentences that a model is least sure of)
+python labels/sheets.py REVIEWS OUT spotify=500 phones=700 --sheets 4
+python labels/sheets.py REVIEWS OUT spotify=500 --model DIR      (the sentences that a model is least sure of)
 """
 
 import argparse
@@ -16,7 +16,10 @@ from typing import Any
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
+from comparand.inference.models import Models
+from comparand.records import Against
 from comparand.text.language import foreign_language, language_of
+from comparand.text.masking import Entity, Question
 from comparand.text.sentences import split_sentences
 
 HERE = Path(__file__).parent
@@ -81,6 +84,26 @@ def by_kind(pool: list[Item], count: int) -> list[Item]:
     return chosen
 
 
+def by_doubt(pool: list[Item], count: int, models: Models) -> list[Item]:
+    """Of some more than are wanted, those whose verdict or whose being comparative is closest to a toss-up."""
+    named = [item for item in pool if kind_of(item) == "mention"][: count * 3 // 2]
+    unnamed = [item for item in pool if kind_of(item) == "cue"][: count * 3 // 2]
+    unnamed += [item for item in pool if kind_of(item) == "plain"][:count]
+    sureness = [each.get(Against.RIVAL) for each in models.rule([question_of(item) for item in named])]
+    doubts = [1 - ruling.confidence if ruling else 0.35 for ruling in sureness]
+    chosen = [named[index] for index in sorted(range(len(named)), key=lambda index: -doubts[index])][: count * 3 // 5]
+    readings = [reading for reading, _, _ in models.read([sentence_of(item) for item in unnamed])]
+    doubts = [0.6 - abs(each.counterpart - 0.6) + (0.5 - abs(each.comparative - 0.5)) / 3 for each in readings]
+    ranked = sorted(range(len(unnamed)), key=lambda index: -doubts[index])
+    return chosen + [unnamed[index] for index in ranked[: count - len(chosen)]]
+
+
+def question_of(item: Item) -> Question:
+    entities = {next(iter(rivals_in(item))): Entity.ASKED, item["product"]: Entity.CURRENT}
+    masks = tuple((start, end, entities.get(product, Entity.THIRD)) for start, end, product in item["mentions"])
+    return Question(item["text"], tuple(item["sentence"]), masks)
+
+
 def line_of(number: int, item: Item) -> str:
     start, end = item["sentence"]
     text, reach = item["text"], 50 if item["file"].endswith("_zh") else 130
@@ -116,7 +139,9 @@ def main() -> None:
             if (domain, item["row"], item["field"], item["passage"][0] + item["sentence"][0]) not in done
         ]
         random.Random(domain).shuffle(fresh)
-        chosen += by_kind(fresh, int(count))
+        chosen += (
+            by_doubt(fresh, int(count), Models(args.model, threads=1)) if args.model else by_kind(fresh, int(count))
+        )
     size = -(-len(chosen) // args.sheets)
     for sheet in range(args.sheets):
         part = chosen[sheet * size : (sheet + 1) * size]

@@ -3,6 +3,7 @@
 The names below are the public interface. Everything in a submodule may change between releases.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +43,9 @@ __all__ = [
     "read_reviews",
     "summarize",
 ]
+
+# Recent ONNX Runtime builds report to their maker from the moment they are imported, unless this is set first.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `comparand --help` does not wait for ONNX Runtime.
 _LAZY = {

@@ -16,7 +16,7 @@ class _Folds(dict[int, str]):
         elif character == "’":
             folded = "'"
         else:
-            first, *marks = unicodedata.normalize("NFKD", character)
+            first, *marks = list(unicodedata.normalize("NFKD", character))
             folded = (first if all(map(unicodedata.combining, marks)) else character).lower()[0]
         self[code] = folded
         return folded

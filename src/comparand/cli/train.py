@@ -31,7 +31,9 @@ def train(
         from comparand.training.run import fine_tuning_recipe
         from comparand.training.run import train as run
     except ModuleNotFoundError as error:
-        raise InputError(f'Training needs {error.name}. In a clone of comparand, run: pip install ".[train]"') from error
+        raise InputError(
+            f'Training needs {error.name}. In a clone of comparand, run: pip install ".[train]"'
+        ) from error
     from rich.progress import Progress
 
     is_recipe = source.endswith(".toml")

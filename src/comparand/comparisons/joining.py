@@ -1,4 +1,4 @@
-"""Joining a sentence's quintuples to its counterparts. The one place that turns "the subject is better" into a winner."""
+"""Joining a sentence's quintuples to its counterparts: the one place that turns a preference into a winner."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

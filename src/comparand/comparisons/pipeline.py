@@ -1,6 +1,6 @@
 """Reviews to findings: sentences, mentions, the gate, the model, and the joining of its two answers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -59,7 +59,9 @@ class Pipeline:
             list[str | None](sentence.rivals()) or ([None] if likely else [])
             for (_, sentence), (_, _, likely) in zip(sentences, readings, strict=True)
         ]
-        questions = [each.question(rival) for (_, each), rivals in zip(sentences, asked, strict=True) for rival in rivals]
+        questions = [
+            each.question(rival) for (_, each), rivals in zip(sentences, asked, strict=True) for rival in rivals
+        ]
         answers = iter(self._models.rule(questions))
 
         lines: dict[int, list[Comparison]] = {}
@@ -68,7 +70,7 @@ class Pipeline:
             counterparts = list(self._counterparts(sentence, {rival: next(answers) for rival in rivals}))
             for joined in join(counterparts, [quintuple.moved(sentence.start) for quintuple in quintuples]):
                 lines.setdefault(index, []).append(self._comparison(reviews[index], sentence, joined))
-            unlisted.setdefault(index, []).extend(_unlisted(sentence, reading))
+            unlisted.setdefault(index, []).extend(_unlisted(sentence, reading, self._models.words))
         return [
             skipped.get(index) or self._finding(review, lines.get(index, []), unlisted.get(index, ()))
             for index, review in enumerate(reviews)
@@ -138,8 +140,10 @@ class Pipeline:
         return Finding(review, tuple(kept), tuple(votes), tuple(dict.fromkeys(unlisted)))
 
 
-def _unlisted(sentence: Sentence, reading: Reading) -> Iterator[str]:
-    for name, use in reading.names:
+def _unlisted(sentence: Sentence, reading: Reading, words: Container[str]) -> Iterator[str]:
+    """Names that the sentence compares with and the catalog lacks. An ordinary word in lower case is not trusted."""
+    for name, use in reading.names if reading.counterpart >= 0.5 else ():
         start, end = sentence.start + name.start, sentence.start + name.end
-        if use is NameUse.COMPARED and not any(each.start < end and start < each.end for each in sentence.mentions):
+        listed = any(each.start < end and start < each.end for each in sentence.mentions)
+        if use is NameUse.COMPARED and not listed and not (name.text.isascii() and name.text in words):
             yield name.text

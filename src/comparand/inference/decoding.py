@@ -47,7 +47,7 @@ def best_spans(scores: Floats, least: float = _LEAST_OPINION) -> list[Scored]:
     flat = scores.ravel()
     # The training loss is least where a score is half the log-odds.
     passing = np.flatnonzero(flat >= np.log(least / (1 - least)) / 2)
-    ranked = passing[np.argsort(-flat[passing], kind="stable")] if len(passing) else flat.argmax(keepdims=True)
+    ranked = passing[np.argsort(-flat[passing], kind="stable")] if len(passing) else flat.argmax(0, keepdims=True)
     spans: list[Scored] = []
     for index, probability in zip(ranked.tolist(), sigmoid(2 * flat[ranked]).tolist(), strict=True):
         first, last = divmod(index, scores.shape[1])

@@ -105,8 +105,8 @@ class Model:
                 parts = (scores[name][index] for name in ("elements", "preference", "gaps"))
                 found[row] += quintuples_of(texts[row], encoded[row], opinion, *parts)
         return [
-            Reading(*chances[row], _best_first(found[row]), names_of(text, encoded[row], outputs["names"][row]))
-            for row, text in enumerate(texts)
+            Reading(comparative, counterpart, _best_first(found[row]), names_of(texts[row], encoded[row], names))
+            for row, ((comparative, counterpart), names) in enumerate(zip(chances, outputs["names"], strict=True))
         ]
 
     def _read_in_pieces(self, text: str) -> Reading:

@@ -3,16 +3,14 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from comparand.errors import InputError
 from comparand.inference.manifest import Manifest
 from comparand.inference.model import Model
-from comparand.inference.outputs import Reading, Rulings
+from comparand.inference.outputs import Reading, Ruling, Rulings
 from comparand.inference.runtime import Hardware, open_model
 from comparand.records import Against, Judgement, Quintuple
 from comparand.text.language import LANGUAGES, language_of
@@ -93,8 +91,10 @@ class Models:
                 # Such a judge cannot say "not a comparison", so it only decides the comparisons that were found.
                 asked = [i for i, each in enumerate(rulings) if Against.RIVAL in each and some[i].asks_about_rival]
                 for index, judged in zip(asked, judge.prefer([some[i].tagged() for i in asked]), strict=True):
-                    changes = {"preferred": judged.preferred, "confidence": judged.confidence}
-                    rulings[index][Against.RIVAL] = replace(rulings[index][Against.RIVAL], **changes)
+                    found = rulings[index][Against.RIVAL]
+                    rulings[index][Against.RIVAL] = Ruling(
+                        judged.preferred, found.switch, found.explicit, judged.confidence
+                    )
             return list(rulings)
 
         return _routed(questions, lambda question: question.text[slice(*question.sentence)], rule)

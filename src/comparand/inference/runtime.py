@@ -19,7 +19,7 @@ from comparand.inference.outputs import Thresholds
 
 log = logging.getLogger(__name__)
 
-# Both encoder graphs read the same 8-bit weights. The second turns them into floats, since GPUs lack the first's kernels.
+# Both encoder graphs read the same 8-bit weights. The second makes floats of them: GPUs lack the first's kernels.
 ENCODER, FLOAT_ENCODER, ELEMENTS, GATE = "encoder.onnx", "encoder-float.onnx", "elements.onnx", "gate.onnx"
 WEIGHTS, TOKENIZER, CONFIG = "weights.safetensors", "tokenizer.json", "config.json"
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"

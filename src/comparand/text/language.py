@@ -35,8 +35,9 @@ def foreign_language(text: str) -> str | None:
         return None
     if sum(map(str.isalpha, text)) < _SHORTEST_TO_GUESS * 3 // 4:
         return None
-    language, probability = _identifier().classify(without_surrogates(text[:2000]).lower())
-    return str(language) if language not in LANGUAGES and probability > 0.99 else None
+    ranked = _identifier().rank(without_surrogates(text[:2000]).lower())
+    supported = sum(probability for language, probability in ranked if language in LANGUAGES)
+    return str(ranked[0][0]) if supported < 1e-4 else None
 
 
 @cache

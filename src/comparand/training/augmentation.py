@@ -68,10 +68,10 @@ class Augmenter:
             verdict = verdicts[Against.RIVAL]
             preferred = _OTHER_WINNER.get(verdict.preferred, verdict.preferred)
             mirrored = replace(verdict, preferred=preferred, switch=_OTHER_WAY.get(verdict.switch))
-            masks = tuple((start, end, _MIRRORED[entity]) for start, end, entity in _alone(question).masks)
-            return replace(_alone(question), masks=masks), {**verdicts, Against.RIVAL: mirrored}
+            masks = tuple((start, end, _MIRRORED[entity]) for start, end, entity in alone(question).masks)
+            return replace(alone(question), masks=masks), {**verdicts, Against.RIVAL: mirrored}
         if random.random() < self._strength * 0.7:
-            question = _alone(question)
+            question = alone(question)
         unmasked = [entity for entity in (Entity.CURRENT, Entity.THIRD) if random.random() < self._strength / 4]
         if len(verdicts) > 1 and random.random() < self._strength / 8:
             unmasked.append(Entity.ASKED)
@@ -79,7 +79,8 @@ class Augmenter:
         return replace(question, masks=tuple(mask for mask in question.masks if mask[2] not in unmasked)), verdicts
 
 
-def _alone(question: Question) -> Question:
+def alone(question: Question) -> Question:
+    """Without the neighbouring sentences."""
     start, end = question.sentence
     masks = [(first - start, last - start, entity) for first, last, entity in question.masks if start <= first < end]
     return Question(question.text[start:end], (0, end - start), tuple(masks))

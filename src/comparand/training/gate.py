@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from comparand.corpora.examples import Example
 from comparand.files import write_whole
 from comparand.inference.decoding import Floats
 from comparand.inference.encoding import batches, encode_ids, padded_ids
@@ -22,12 +24,20 @@ from comparand.text.masking import Question
 from comparand.text.sentences import split_sentences
 from comparand.training.graphs import traced
 from comparand.training.recipe import Recipe
+from comparand.training.targets import has_counterpart
 
 log = logging.getLogger(__name__)
 
 _WORD_WIDTH, _CHANNELS, _EPOCHS = 24, 64, 5
 # Of the dev sentences with an unnamed counterpart. Sentences that name a rival never meet the gate.
-_KEPT = 0.985
+_KEPT = 0.98
+
+
+@dataclass(frozen=True)
+class GateData:
+    files: Sequence[Path]
+    dev_files: Sequence[Path]
+    labelled: Sequence[Example]
 
 
 class Gate(nn.Module):
@@ -36,7 +46,7 @@ class Gate(nn.Module):
         # Starting from the encoder's words lets the gate generalise to words that its reviews lack.
         centred = words - words.mean(0)
         reduced = centred @ torch.linalg.eigh(centred.T @ centred)[1][:, -_WORD_WIDTH:]
-        self.words = nn.Embedding(*reduced.shape, _weight=reduced / reduced.std() * 0.3)  # type: ignore[misc]
+        self.words: nn.Module = nn.Embedding(*reduced.shape, _weight=reduced / reduced.std() * 0.3)  # type: ignore[misc]
         self.near = nn.Conv1d(reduced.shape[1], _CHANNELS, 3, padding=1)
         self.far = nn.Conv1d(_CHANNELS, _CHANNELS, 3, padding=2, dilation=2)
         self.dropout = nn.Dropout1d(0.1)
@@ -48,30 +58,49 @@ class Gate(nn.Module):
         logits: Tensor = self.out(((near + self.far(near).relu()) * real).amax(2))
         return logits[:, 0]
 
+    def frozen(self) -> "Gate":
+        self.words = _SmallTable(self.words.get_parameter("weight").detach())
+        return self
+
+
+class _SmallTable(nn.Module):
+    """The word table in 8 bits, as it is nearly all of the gate's size."""
+
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__()
+        self.step = float(weight.abs().max()) / 127
+        self.table = nn.Buffer((weight / self.step).round().to(torch.int8))
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.table[ids].float() * self.step
+
 
 def distil_gate(
-    model: Model, words: Tensor, recipe: Recipe, files: Sequence[Path], dev_files: Sequence[Path], folder: Path
+    model: Model, words: Tensor, recipe: Recipe, reviews: GateData, folder: Path
 ) -> tuple[float, dict[str, float]]:
     """Write the gate into `folder`, and give its threshold and dev figures."""
     random = Random(recipe.seed)
     torch.manual_seed(recipe.seed)
-    sentences = [_text(each) for each in _sample(files, recipe.language, recipe.gate_sentences * 4, random)]
+    sentences = [_text(each) for each in _sample(reviews.files, recipe.language, recipe.gate_sentences * 4, random)]
     # Comparisons are rare, so a first gate picks which of many more sentences the model is asked about.
-    first, rest = sentences[: recipe.gate_sentences // 3], sentences[recipe.gate_sentences // 3 :]
+    first, rest = sentences[: recipe.gate_sentences // 4], sentences[recipe.gate_sentences // 4 :]
     log.info("Distilling the gate on %d sentences", len(sentences))
-    targets = _counterpart_chances(model, first)
+    known = np.array([has_counterpart(example) for example in reviews.labelled], dtype=np.float32)
+    targets = np.concatenate([_counterpart_chances(model, first), known])
+    first += [example.sentence_text for example in reviews.labelled]
     ranked = np.argsort(-_chances(_fitted(model, words, first, targets, random), model, rest), kind="stable")
-    asked, unasked = np.split(ranked, [recipe.gate_sentences - len(first)])
+    asked, unasked = np.split(ranked, [recipe.gate_sentences * 3 // 4])
     targets = np.concatenate([targets, _counterpart_chances(model, [rest[index] for index in asked])])
     # The lowest-ranked half of the rest serves as negatives unasked, which keeps the sample like a real export.
     plain = [rest[index] for index in unasked[len(unasked) // 2 :]]
     targets = np.concatenate([targets, np.zeros(len(plain), dtype=np.float32)])
     gate = _fitted(model, words, [*first, *(rest[index] for index in asked), *plain], targets, random)
     ones = torch.ones(2, 7, dtype=torch.long)
-    write_whole(folder / GATE, traced(gate, {"ids": ones, "mask": ones.clone()}, ["logit"]).SerializeToString())
+    graph = traced(gate.frozen(), {"ids": ones, "mask": ones.clone()}, ["logit"])
+    write_whole(folder / GATE, graph.SerializeToString())
 
-    dev = _sample(dev_files, recipe.language, recipe.gate_sentences // 3, random)
-    gated = Model(model.tokenizer, model.encoder, model.elements, model.thresholds, OnnxGraph(folder / GATE, Hardware()))
+    dev = _sample(reviews.dev_files, recipe.language, recipe.gate_sentences // 3, random)
+    gated = replace(model, gate=OnnxGraph(folder / GATE, Hardware()))
     chances = gated.gate_chances([_text(each) for each in dev])
     likely = np.flatnonzero(_counterpart_chances(model, [_text(each) for each in dev]) >= model.thresholds.counterpart)
     rulings = model.rule([dev[index] for index in likely])

@@ -13,7 +13,8 @@ from comparand.inference.models import DEFAULT, SHIPPED
 from comparand.inference.outputs import Thresholds
 from comparand.inference.runtime import GATE, Hardware, open_model
 from comparand.training.export import export
-from comparand.training.gate import distil_gate
+from comparand.training.figures import dev_figures
+from comparand.training.gate import GateData, distil_gate
 from comparand.training.hardware import pool_dropout
 from comparand.training.job import Job
 from comparand.training.loop import Schedule, fit
@@ -31,8 +32,10 @@ def train_own(job: Job) -> Manifest:
     recipe = from_table(Recipe, job.recipe)
     splits = [read_source(source, job.base, job.data) for source in recipe.data]
     if not any(split.dev for split in splits):
-        raise InputError("No sentence is left for dev, on which the checkpoint is chosen. Raise dev_share, or add data.")
-    gate_files = [[job.review_file(name) for name in names] for names in (recipe.gate_reviews, recipe.gate_dev_reviews)]
+        raise InputError(
+            "No sentence is left for dev, on which the checkpoint is chosen. Raise dev_share, or add data."
+        )
+    gate_data = _gate_data(job, recipe, splits)
     torch.manual_seed(recipe.seed)
     network, tokenizer, parent = _start(recipe, job.base)
     pool_dropout(network)
@@ -53,12 +56,14 @@ def train_own(job: Job) -> Manifest:
     model = open_model(job.out, manifest, Hardware())
     thresholds, scores = tune(model, splits)
     thresholds = replace(thresholds, gate=0.0)
+    model = replace(model, thresholds=thresholds)
     if recipe.gate_reviews:
         words = network.encoder.transformer.get_input_embeddings().weight.detach()
-        gate, gate_scores = distil_gate(replace(model, thresholds=thresholds), words, recipe, *gate_files, job.out)
+        gate, gate_scores = distil_gate(model, words, recipe, gate_data, job.out)
         thresholds, scores, files = replace(thresholds, gate=gate), scores | gate_scores, [*files, GATE]
     training = {"minutes": round(history.seconds / 60, 1), "dev_curve": history.curve, "dev": scores}
-    return replace(manifest, thresholds=asdict(thresholds), training=training).with_files(job.out, files)
+    manifest = replace(manifest, thresholds=asdict(thresholds), training=training, figures=dev_figures(model, splits))
+    return manifest.with_files(job.out, files)
 
 
 def _start(recipe: Recipe, base: Path) -> tuple[Network, Tokenizer, Manifest | None]:
@@ -77,3 +82,10 @@ def _tasks(splits: list[Split]) -> list[str]:
         "analyze": any(example.complete for example in examples),
     }
     return [task for task, learned in tasks.items() if learned]
+
+
+def _gate_data(job: Job, recipe: Recipe, splits: list[Split]) -> GateData:
+    """Labels on other review files are left out, so that those files can measure the gate."""
+    files, dev_files = ([*map(job.review_file, names)] for names in (recipe.gate_reviews, recipe.gate_dev_reviews))
+    examples = [each for split in splits for each in split.train if each.domain in ("", *recipe.gate_reviews)]
+    return GateData(files, dev_files, [example for example in examples if example.complete])

@@ -21,6 +21,8 @@ class Source:
     """How often an epoch shows each sentence, on average."""
     negatives: float = 1.0
     """The share of the sentences with no comparison that an epoch shows."""
+    derived: float = 0.0
+    """The share of the sentences whose quintuples also serve as verdicts."""
     dev_share: float = 0.0
     """The share of a file's reviews that is set aside as dev. A corpus brings its own."""
     held_out: tuple[str, ...] = ()
@@ -42,6 +44,8 @@ class Recipe:
     head_rate: float = 1e-3
     batch_tokens: int = 768
     augmentation: float = 0.4
+    joined: int = 0
+    """How many two-rival sentences each epoch makes by joining one-rival ones."""
     averaging: float = 0.7
     seed: int = 0
     gate_reviews: tuple[str, ...] = ()

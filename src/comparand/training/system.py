@@ -17,6 +17,7 @@ from comparand.inference.encoding import MOST_TOKENS, batches, encode_questions,
 from comparand.inference.model import Model
 from comparand.inference.outputs import Thresholds
 from comparand.training.augmentation import Augmenter
+from comparand.training.derivation import clauses, from_quintuples, joined
 from comparand.training.hardware import mixed_precision
 from comparand.training.losses import PADDING, total_loss
 from comparand.training.network import Elements, Encoder, Network
@@ -71,6 +72,11 @@ class System:
                     masked = random.choice([as_published, as_found])(example)
                     asked = questions_of(augmenter.retyped(masked, random))
                     questions += [(*augmenter.reframed(*each, random), example.complete) for each in asked]
+                if split.source.derived and random.random() < split.source.derived:
+                    questions += [(*each, False) for each in from_quintuples(example, random)]
+        if self._recipe.joined and (pool := clauses([each[:2] for each in questions], self._recipe.language)):
+            for _ in range(self._recipe.joined):
+                questions += [(*each, False) for each in joined(pool, self._recipe.language, random)]
         tokens = encode_sentences(self._tokenizer, [example.sentence_text for example in sentences])
         instances = [sentence_instance(*each) for each in zip(sentences, tokens, strict=True)]
         tokens = encode_questions(self._tokenizer, [question for question, _, _ in questions])

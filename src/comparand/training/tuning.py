@@ -18,6 +18,7 @@ from comparand.training.targets import questions_of
 Scores = dict[str, float]
 # Below this, tuning would fit noise, and a threshold keeps the value that it has.
 _FEWEST_TO_TUNE = 200
+_UNNAMED_LOST = 0.15
 _NOT_COMPARED = WINNERS.index(None)
 
 
@@ -26,6 +27,7 @@ def tune(model: Model, splits: Sequence[Split]) -> tuple[Thresholds, Scores]:
     dev = {_title(split): split for split in splits if split.dev}
     thresholds, main, others = _quintuples(model, dev)
     thresholds, verdicts = _verdicts(replace(model, thresholds=thresholds), dev)
+    thresholds = _counterpart(replace(model, thresholds=thresholds), dev)
     main |= verdicts
     for title, split in dev.items():
         masked = [(each.masked, each.rivals[0].verdict.preferred) for each in split.dev if each.masked and each.rivals]
@@ -82,7 +84,9 @@ def _quintuples(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores
 def _verdicts(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores]:
     asked = [pair for split in dev.values() for each in split.dev if each.complete for pair in questions_of(each)]
     logits = model.verdict_scores([question for question, _ in asked])[..., WINNER_COLUMNS]
-    rows = [[WINNERS.index(known[kind].preferred) if kind in known else -1 for kind in COUNTERPARTS] for _, known in asked]
+    rows = [
+        [WINNERS.index(known[kind].preferred) if kind in known else -1 for kind in COUNTERPARTS] for _, known in asked
+    ]
     gold = np.array(rows, dtype=np.int64).reshape(-1, len(COUNTERPARTS))
 
     def chances(thresholds: Thresholds, column: int) -> Floats:
@@ -107,3 +111,17 @@ def _verdicts(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores]:
             name, grid = COUNTERPARTS[column].value, np.arange(0.5, 0.81, 0.05)
             thresholds = _best(thresholds, name, grid, lambda each, column=column: f1(each, column))  # type: ignore[misc]
     return thresholds, {f"{COUNTERPARTS[column].value} F1": f1(thresholds, column) for column in present}
+
+
+def _counterpart(model: Model, dev: dict[str, Split]) -> Thresholds:
+    """The threshold that loses only the faintest unnamed counterparts. Most of what else it stops is a false alarm."""
+    unnamed = [
+        example.sentence_text
+        for split in dev.values()
+        for example in split.dev
+        if any(verdict and verdict.preferred for verdict in (example.earlier, example.others))
+    ]
+    if len(unnamed) < _FEWEST_TO_TUNE // 4:
+        return model.thresholds
+    least = np.quantile([reading.counterpart for reading in model.read(unnamed)], _UNNAMED_LOST)
+    return replace(model.thresholds, counterpart=round(float(np.clip(least, 0.03, 0.5)), 3))

@@ -1,0 +1,190 @@
+"""Measure `comparand analyze` against T5-base, side by side, on an otherwise idle machine.
+
+    python benchmarks/speed.py REVIEWS
+
+REVIEWS is the folder of review files (see docs/model-card.md). Needs the `train` extra, and Linux or macOS.
+Writes benchmarks/results/speed.json.
+"""
+
+import argparse
+import csv
+import json
+import os
+import platform
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from comparand import Review, read_reviews
+from comparand.text.sentences import split_sentences
+
+MAIN, RIVALS = "spotify", ["--rivals", "Apple Music,YouTube Music,Pandora"]
+OTHERS = [
+    "music_apps",
+    "messengers",
+    "assistants",
+    "food_delivery",
+    "phones",
+    "headphones",
+    "hair_dryers",
+    "music_gear",
+]
+CHINESE, CHINESE_REVIEWS = "phones_zh", 1500
+T5_SENTENCES, T5_BATCH = 192, 32
+HERE = Path(__file__).parent
+
+# The real command, with a stopwatch around each call into ONNX Runtime.
+_TIMED = """
+import atexit, sys, time, onnxruntime
+inside = [0.0]
+def timed(method):
+    def call(*args, **kwargs):
+        start = time.perf_counter()
+        result = method(*args, **kwargs)
+        inside[0] += time.perf_counter() - start
+        return result
+    return call
+session = onnxruntime.InferenceSession
+session.__init__, session.run = timed(session.__init__), timed(session.run)
+atexit.register(lambda: print("onnx seconds", inside[0], file=sys.stderr))
+from comparand.cli.main import main
+main()
+"""
+
+
+@dataclass
+class Run:
+    reviews: int
+    sentences: int
+    seconds: float
+    onnx_seconds: float
+    peak_mb: float
+    votes: int
+
+
+def sentences_of(reviews: Iterable[Review]) -> list[str]:
+    texts = (text for review in reviews for text in review.fields().values())
+    return [text[start:end] for text in texts for start, end in split_sentences(text)]
+
+
+def analyze(path: Path, *flags: str) -> tuple[Run, set[tuple[Any, ...]]]:
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        call = [sys.executable, "-c", _TIMED, "analyze", str(path), "-o", out, *flags]
+        _, status, usage = os.wait4(subprocess.Popen(call, stdout=log, stderr=log).pid, 0)
+        seconds = time.perf_counter() - start
+        log.seek(0)
+        printed = log.read()
+        if status:
+            raise SystemExit(printed)
+        with Path(out, "verdicts.jsonl").open(encoding="utf-8") as lines:
+            votes = {
+                (each["row"], each["against"], each["rival"], each["preferred"]) for each in map(json.loads, lines)
+            }
+        reviews = json.loads(Path(out, "summary.json").read_text(encoding="utf-8"))["reviews"]["read"]
+    sentences = sum(len(sentences_of([review])) for review in read_reviews(path))
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    inside = float(printed.split()[-1])
+    return Run(reviews, sentences, round(seconds, 2), round(inside, 2), round(peak), len(votes)), votes
+
+
+def t5_sentences_a_second(sentences: list[str]) -> float:
+    """Greedy decoding held to the length of UniCOQE's "no comparison" output. Random weights cost the same."""
+    import torch
+    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+    tokenizer = AutoTokenizer.from_pretrained("google-t5/t5-small")  # All sizes share one vocabulary.
+    config = T5Config(d_model=768, d_ff=3072, num_layers=12, num_heads=12, decoder_start_token_id=0)
+    model: Any = T5ForConditionalGeneration(config).eval()
+    length = len(tokenizer("(unknown, unknown, unknown, unknown, unknown)").input_ids)
+    # Whole batches, spread evenly over the sorted file, are padded as little as the file's own would be.
+    ordered = [text for _, text in sorted(zip(map(len, tokenizer(sentences).input_ids), sentences, strict=True))]
+    count = T5_SENTENCES // T5_BATCH
+    batches = [ordered[(2 * index + 1) * len(ordered) // (2 * count) :][:T5_BATCH] for index in range(count)]
+    seconds = []
+    for batch in (batches[0], *batches):
+        start = time.perf_counter()
+        with torch.inference_mode():
+            inputs = tokenizer(batch, padding=True, return_tensors="pt")
+            model.generate(**inputs, do_sample=False, min_new_tokens=length, max_new_tokens=length)
+        seconds.append(time.perf_counter() - start)
+    return T5_SENTENCES / sum(seconds[1:])
+
+
+def start_up(*arguments: str) -> float:
+    seconds = []
+    for _ in range(5):
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "comparand", *arguments], check=True, capture_output=True)
+        seconds.append(time.perf_counter() - start)
+    return round(statistics.median(seconds), 2)
+
+
+def write_table(path: Path, reviews: Iterable[Review]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = ((each.product, each.date, each.rating, each.title, each.text) for each in reviews)
+        csv.writer(file).writerows(chain([("product", "date", "rating", "title", "text")], rows))
+    return path
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return f"{os.cpu_count()} cores, {named[1] if named else platform.processor()}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reviews", type=Path)
+    folder = parser.parse_args().reviews
+    path = folder / f"{MAIN}.csv.gz"
+    gated, kept = analyze(path, *RIVALS)
+    ungated, everything = analyze(path, *RIVALS, "--no-gate")
+    discovering, _ = analyze(path)
+    with tempfile.TemporaryDirectory() as scratch:
+        chinese = islice(read_reviews(folder / f"{CHINESE}.csv.gz"), 0, 3 * CHINESE_REVIEWS, 3)
+        call = (
+            write_table(Path(scratch, "zh.csv"), chinese),
+            "--catalog",
+            f"{HERE.parent}/labels/catalogs/{CHINESE}.toml",
+        )
+        (chinese_gated, chinese_kept), (_, chinese_everything) = analyze(*call), analyze(*call, "--no-gate")
+        # A child's peak memory starts at its parent's, so the large table is made without holding its reviews.
+        files = [folder / f"{name}.csv.gz" for name in OTHERS]
+        large, _ = analyze(
+            write_table(Path(scratch, "large.csv"), islice(read_reviews(files), 10 * gated.reviews)), *RIVALS
+        )
+    starts = {"help": start_up("--help"), "extract": start_up("extract", "The D80 is faster than the D70.")}
+    t5 = t5_sentences_a_second(sentences_of(read_reviews(path))) * gated.reviews / gated.sentences
+
+    runs = {"gated": gated, "no_gate": ungated, "discovering": discovering, "large": large, "chinese": chinese_gated}
+    results = {
+        "hardware": processor(),
+        "runs": {name: asdict(run) for name, run in runs.items()},
+        "t5_reviews_a_second": round(t5, 2),
+        "times_t5": round(gated.reviews / gated.seconds / t5, 1),
+        "times_t5_no_gate": round(ungated.reviews / ungated.seconds / t5, 1),
+        "percent_outside_onnx": round(100 * (1 - gated.onnx_seconds / gated.seconds), 1),
+        "large_time_a_sentence": round(large.seconds / large.sentences / (gated.seconds / gated.sentences), 2),
+        "large_memory": round(large.peak_mb / gated.peak_mb, 2),
+        "percent_of_votes_kept": {
+            "en": round(100 * len(kept & everything) / len(everything), 1),
+            "zh": round(100 * len(chinese_kept & chinese_everything) / len(chinese_everything), 1),
+        },
+        "start_up_seconds": starts,
+    }
+    text = json.dumps(results, indent=1) + "\n"
+    (HERE / "results" / "speed.json").write_text(text)
+    print(text)
+
+
+if __name__ == "__main__":
+    main()

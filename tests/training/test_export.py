@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+import torch
+from transformers import RobertaConfig, RobertaModel
+
+from comparand.inference.encoding import encode_sentences, padded
+from comparand.inference.manifest import Manifest
+from comparand.inference.models import SHIPPED
+from comparand.inference.runtime import ELEMENTS, ENCODER, FLOAT_ENCODER, Hardware, OnnxGraph, open_model
+from comparand.training.export import export
+from comparand.training.network import Network
+from comparand.training.pretrained import from_folder, from_hub
+from comparand.training.system import TorchGraph, torch_model
+
+SENTENCES = {
+    "en": ["The Z4 has a brighter screen than the Z3.", "Nice.", "Bopbox is cheaper, but its radio is worse."],
+    "zh": ["星河的屏幕比云帆更亮。", "不错。", "续航没有以前的好。"],
+}
+
+
+def assert_close(one, other, mask, tolerance):
+    for name, expected in one.items():
+        real = mask.astype(bool) if name in ("tokens", "names", "gaps") else ...
+        np.testing.assert_allclose(other[name][real], expected[real], atol=tolerance, err_msg=name)
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+def test_quantised_graphs_compute_what_torch_does(workshop, tmp_path, family):
+    torch.manual_seed(0)
+    network, tokenizer = from_hub(str(workshop / "tiny"))
+    if family == "roberta":
+        sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+        network = Network(RobertaModel(RobertaConfig(vocab_size=50, **sizes), add_pooling_layer=False))
+    export(network, tokenizer, tmp_path)
+    inputs = padded(encode_sentences(tokenizer, ["It has better sound than bopbox", "nice", "leaving for Wavo"]))
+    expected = TorchGraph(network.encoder)(inputs)
+    for graph in (ENCODER, FLOAT_ENCODER):
+        assert_close(expected, OnnxGraph(tmp_path / graph, Hardware())(inputs), inputs["mask"], 0.04)
+    asked = {"tokens": expected["tokens"], "mask": inputs["mask"], "opinion": np.array([[3, 4], [1, 1], [1, 2]])}
+    found = OnnxGraph(tmp_path / ELEMENTS, Hardware())(asked)
+    assert_close(TorchGraph(network.elements)(asked), found, inputs["mask"], 0.01)
+
+
+@pytest.mark.parametrize("language", SENTENCES)
+def test_the_shipped_models_answer_alike_in_torch_and_onnx(language):
+    onnx = open_model(SHIPPED / language, Manifest.read(SHIPPED / language), Hardware())
+    in_torch = torch_model(*from_folder(SHIPPED / language), onnx.thresholds)
+    ours, theirs = ([q for each in model.extract(SENTENCES[language]) for q in each] for model in (onnx, in_torch))
+    assert len(ours) >= 2
+    for one, other in zip(ours, theirs, strict=True):
+        assert (one.subject, one.object, one.aspect, one.opinion) == (
+            other.subject,
+            other.object,
+            other.aspect,
+            other.opinion,
+        )
+        assert (one.preference, one.confidence) == (other.preference, pytest.approx(other.confidence, abs=0.1))
