@@ -1,8 +1,12 @@
 """The page in a real browser: Chromium or Chrome, from PATH."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from insights.invented import CATALOG, NEITHER, THEM, US, market, plain, said, summary_of
@@ -70,6 +74,17 @@ def test_the_totals_on_the_page_equal_the_votes(show):
         assert shown == {
             name: [names.count(name), *(counts[name, side] for side in (THEM, US, NEITHER))] for name in names
         }
+
+
+def test_the_example_runs_page_agrees_with_its_verdicts_file(browser, tmp_path):
+    example = Path(__file__).parents[2] / "examples" / "reviews.csv"
+    subprocess.run([sys.executable, "-m", "comparand", "analyze", example, "-o", tmp_path], check=True)
+    votes = [json.loads(line)["preferred"] for line in (tmp_path / "verdicts.jsonl").read_bytes().splitlines()]
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        totals = [number(page.inner_text(f"#{name}")) for name in ("votes", "wins", "losses", "neither")]
+    assert totals == [len(votes), *map(votes.count, (US, THEM, NEITHER))]
+    assert len(votes) > 100
 
 
 @pytest.mark.parametrize("view", [1, -1], ids=["one file of one product", "pooled"])

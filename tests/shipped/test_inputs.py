@@ -1,0 +1,28 @@
+"""The sample exports from file to votes, through the command line and the shipped models."""
+
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from comparand import InputError
+from comparand.cli.main import app
+
+INPUTS = Path(__file__).parents[1] / "reviews" / "inputs"
+CASES = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["file"] for case in CASES])
+def test_sample(case, tmp_path):
+    result = CliRunner().invoke(app, ["analyze", str(INPUTS / case["file"]), "-o", str(tmp_path), *case["args"]])
+    if case.get("refused"):
+        assert isinstance(result.exception, InputError)
+        assert case["file"] in str(result.exception)
+        return
+    assert result.exception is None
+    counts = json.loads((tmp_path / "summary.json").read_bytes())["reviews"]
+    assert case["read"] == counts["read"] == counts["analyzed"] + sum(counts["skipped"].values())
+    votes = map(json.loads, (tmp_path / "verdicts.jsonl").read_bytes().splitlines())
+    found = [[vote["row"], vote["rival"], vote["preferred"]] for vote in votes if vote["against"] == "rival"]
+    assert sorted(found) == sorted(case["verdicts"])
