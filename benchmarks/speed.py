@@ -1,6 +1,6 @@
 """Measure `comparand analyze` against T5-base, side by side, on an otherwise idle machine.
 
-    python benchmarks/speed.py REVIEWS
+    python benchmarks/speed.py REVIEWS [--large]
 
 REVIEWS is the folder of review files (see docs/model-card.md). Needs the `train` extra, and Linux or macOS.
 Writes benchmarks/results/speed.json.
@@ -37,9 +37,10 @@ OTHERS = [
     "hair_dryers",
     "music_gear",
 ]
-CHINESE, CHINESE_REVIEWS = "phones_zh", 1500
+CHINESE, CHINESE_STEP = "phones_zh", 6
 T5_SENTENCES, T5_BATCH = 192, 32
 HERE = Path(__file__).parent
+Votes = set[tuple[Any, ...]]
 
 # The real command, with a stopwatch around each call into ONNX Runtime.
 _TIMED = """
@@ -75,7 +76,7 @@ def sentences_of(reviews: Iterable[Review]) -> list[str]:
     return [text[start:end] for text in texts for start, end in split_sentences(text)]
 
 
-def analyze(path: Path, *flags: str) -> tuple[Run, set[tuple[Any, ...]]]:
+def analyze(path: Path, *flags: str) -> tuple[Run, Votes]:
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         call = [sys.executable, "-c", _TIMED, "analyze", str(path), "-o", out, *flags]
@@ -141,43 +142,44 @@ def processor() -> str:
     return f"{os.cpu_count()} cores, {named[1] if named else platform.processor()}"
 
 
+def kept(gated: Votes, ungated: Votes) -> float:
+    return round(100 * len(gated & ungated) / len(ungated), 1)
+
+
+def ten_times(folder: Path, base: Run, scratch: Path) -> dict[str, Any]:
+    # A child's peak memory starts at its parent's, so the table is made without holding its reviews.
+    reviews = islice(read_reviews([folder / f"{name}.csv.gz" for name in OTHERS]), 10 * base.reviews)
+    large, _ = analyze(write_table(scratch / "large.csv", reviews), *RIVALS)
+    slowdown = large.seconds / large.sentences / (base.seconds / base.sentences)
+    return {**asdict(large), "time_a_sentence": round(slowdown, 2), "memory": round(large.peak_mb / base.peak_mb, 2)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reviews", type=Path)
-    folder = parser.parse_args().reviews
-    path = folder / f"{MAIN}.csv.gz"
-    gated, kept = analyze(path, *RIVALS)
-    ungated, everything = analyze(path, *RIVALS, "--no-gate")
-    discovering, _ = analyze(path)
+    parser.add_argument("--large", action="store_true", help="also run ten times as many reviews")
+    args = parser.parse_args()
+    path = args.reviews / f"{MAIN}.csv.gz"
+    gated, gated_votes = analyze(path, *RIVALS)
+    ungated, ungated_votes = analyze(path, *RIVALS, "--no-gate")
     with tempfile.TemporaryDirectory() as scratch:
-        chinese = islice(read_reviews(folder / f"{CHINESE}.csv.gz"), 0, 3 * CHINESE_REVIEWS, 3)
-        call = (
-            write_table(Path(scratch, "zh.csv"), chinese),
-            "--catalog",
-            f"{HERE.parent}/labels/catalogs/{CHINESE}.toml",
-        )
-        (chinese_gated, chinese_kept), (_, chinese_everything) = analyze(*call), analyze(*call, "--no-gate")
-        # A child's peak memory starts at its parent's, so the large table is made without holding its reviews.
-        files = [folder / f"{name}.csv.gz" for name in OTHERS]
-        large, _ = analyze(
-            write_table(Path(scratch, "large.csv"), islice(read_reviews(files), 10 * gated.reviews)), *RIVALS
-        )
+        sample = islice(read_reviews(args.reviews / f"{CHINESE}.csv.gz"), 0, None, CHINESE_STEP)
+        table, catalog = write_table(Path(scratch, "zh.csv"), sample), HERE.parent / f"labels/catalogs/{CHINESE}.toml"
+        chinese, chinese_votes = analyze(table, "--catalog", str(catalog))
+        _, chinese_ungated_votes = analyze(table, "--catalog", str(catalog), "--no-gate")
+        large = ten_times(args.reviews, gated, Path(scratch)) if args.large else None
     starts = {"help": start_up("--help"), "extract": start_up("extract", "The D80 is faster than the D70.")}
     t5 = t5_sentences_a_second(sentences_of(read_reviews(path))) * gated.reviews / gated.sentences
-
-    runs = {"gated": gated, "no_gate": ungated, "discovering": discovering, "large": large, "chinese": chinese_gated}
     results = {
         "hardware": processor(),
-        "runs": {name: asdict(run) for name, run in runs.items()},
+        "runs": {"gated": asdict(gated), "no_gate": asdict(ungated), "chinese": asdict(chinese), "large": large},
         "t5_reviews_a_second": round(t5, 2),
         "times_t5": round(gated.reviews / gated.seconds / t5, 1),
         "times_t5_no_gate": round(ungated.reviews / ungated.seconds / t5, 1),
         "percent_outside_onnx": round(100 * (1 - gated.onnx_seconds / gated.seconds), 1),
-        "large_time_a_sentence": round(large.seconds / large.sentences / (gated.seconds / gated.sentences), 2),
-        "large_memory": round(large.peak_mb / gated.peak_mb, 2),
         "percent_of_votes_kept": {
-            "en": round(100 * len(kept & everything) / len(everything), 1),
-            "zh": round(100 * len(chinese_kept & chinese_everything) / len(chinese_everything), 1),
+            "en": kept(gated_votes, ungated_votes),
+            "zh": kept(chinese_votes, chinese_ungated_votes),
         },
         "start_up_seconds": starts,
     }

@@ -81,3 +81,8 @@ def test_a_product_title_gives_its_brand():
 )
 def test_same_product(name, other, rare, same):
     assert same_product(name, other, rare) is same
+
+
+def test_initials_are_found_only_with_the_rest_of_the_name():
+    finder = NameFinder(Catalog({"BopBox Music": [], "WavoTV": []}))
+    assert [(each.start, each.end) for each in finder.find("bb music, bb, wt")] == [(0, 8)]

@@ -72,3 +72,7 @@ def line(start, preferred, confidence, switch=None):
 )
 def test_a_review_votes_once_on_a_rival(lines, preferred, switch):
     assert [(vote.preferred, vote.switch) for vote in votes_of(lines)] == [(preferred, switch)]
+
+
+def test_a_superlatives_class_is_no_second_side():
+    assert joined([], [Quintuple(IT, Span("app", 15, 18), None, Span("best", 10, 14), BETTER)]) == []

@@ -16,6 +16,8 @@ from comparand.catalog.folding import fold, name_key
 # A shorter name is one typo away from too many words ("zero" and Zepto).
 SHORTEST_WITH_TYPOS = 6
 _JOINTS = re.compile(r"[\s-]+|(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)|(?<=[\u3400-\u9fff])(?=[A-Za-z\d])")
+# "BopBox Music" is also written "BB Music". The initials alone would match too much.
+_HUMPS = re.compile(r"^([A-Z])[a-z]+([A-Z])[a-z]+(?= \w)")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -81,7 +83,8 @@ class NameFinder:
 
 
 def _variants(spelling: str) -> Iterator[str]:
-    for form in (spelling.strip(), unicodedata.normalize("NFD", spelling.strip())):
+    spelling = spelling.strip()
+    for form in (spelling, unicodedata.normalize("NFD", spelling), _HUMPS.sub(r"\1\2", spelling)):
         parts = [fold(part) for part in _JOINTS.split(form) if part]
         for joint in (" ", "", "-"):
             yield joint.join(parts).replace("&", "&amp;")

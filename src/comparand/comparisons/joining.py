@@ -28,7 +28,7 @@ class Joined:
 def join(counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple]) -> Iterator[Joined]:
     """One item for each counterpart and quintuple about it, or for the counterpart alone if it has none.
 
-    A quintuple about no counterpart is kept if it compares with something; "best app ever" does not.
+    A quintuple about no counterpart is kept if it has two sides.
     """
     owners = [_owners(quintuple, counterparts) for quintuple in quintuples]
     for counterpart in counterparts:
@@ -44,8 +44,15 @@ def join(counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple]) -
             if not own:
                 yield Joined(counterpart, None, ruling.preferred, ruling.confidence)
     for quintuple, about in zip(quintuples, owners, strict=True):
-        if not about and quintuple.subject and quintuple.object:
+        if not about and has_two_sides(quintuple):
             yield Joined(None, quintuple, None, quintuple.confidence)
+
+
+def has_two_sides(quintuple: Quintuple) -> bool:
+    """Not so for a superlative, whose object, right after the opinion, is the subject's own class: "best app"."""
+    if not (quintuple.subject and quintuple.object):
+        return False
+    return not (quintuple.opinion and 0 <= quintuple.object.start - quintuple.opinion.end <= 1)
 
 
 def winner(quintuple: Quintuple, mentions: Sequence[Span]) -> Preferred | None:
