@@ -104,8 +104,9 @@ def _verdicts(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores]:
 
     thresholds = model.thresholds
     present = [column for column in range(len(COUNTERPARTS)) if np.isin(gold[:, column], range(_NOT_COMPARED)).any()]
-    if (gold[:, 0] >= 0).sum() >= _FEWEST_TO_TUNE:
+    if (gold[:, 0] >= 0).sum() >= _FEWEST_TO_TUNE // 2:
         thresholds = _best(thresholds, "temperature", np.arange(0.7, 2.51, 0.05), likelihood)
+    if (gold[:, 0] >= 0).sum() >= _FEWEST_TO_TUNE:
         for column in present:
             # Dev is far denser in comparisons than an export, so a threshold under a half would flood real runs.
             name, grid = COUNTERPARTS[column].value, np.arange(0.5, 0.81, 0.05)
