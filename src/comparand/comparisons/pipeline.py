@@ -141,9 +141,10 @@ class Pipeline:
 
 
 def _unlisted(sentence: Sentence, reading: Reading, words: Container[str]) -> Iterator[str]:
-    """Names that the sentence compares with and the catalog lacks. An ordinary word in lower case is not trusted."""
+    """Names that the sentence compares with and the catalog lacks. A number or a lower-case word is not trusted."""
     for name, use in reading.names if reading.counterpart >= 0.5 else ():
         start, end = sentence.start + name.start, sentence.start + name.end
         listed = any(each.start < end and start < each.end for each in sentence.mentions)
-        if use is NameUse.COMPARED and not listed and not (name.text.isascii() and name.text in words):
+        ordinary = (name.text.isascii() and name.text in words) or not any(map(str.isalpha, name.text))
+        if use is NameUse.COMPARED and not listed and not ordinary:
             yield name.text
