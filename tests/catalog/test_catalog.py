@@ -77,6 +77,8 @@ def test_a_product_title_gives_its_brand():
         ("Tunely", "Tunedy", False, False),
         ("Zenta Maps", "Zenta Earth", True, False),
         ("Zen", "Zenta", True, False),
+        ("Tunely", "Tuner", True, False),
+        ("Air Music", "am playing", True, False),
     ],
 )
 def test_same_product(name, other, rare, same):
@@ -86,3 +88,8 @@ def test_same_product(name, other, rare, same):
 def test_initials_are_found_only_with_the_rest_of_the_name():
     finder = NameFinder(Catalog({"BopBox Music": [], "WavoTV": []}))
     assert [(each.start, each.end) for each in finder.find("bb music, bb, wt")] == [(0, 8)]
+
+
+def test_a_compound_of_ordinary_words_is_no_typo():
+    finder = NameFinder(Catalog({"Earpods": []}), {"ear", "pads"})
+    assert [each.start for each in finder.find("earpads, earpodz")] == [9]

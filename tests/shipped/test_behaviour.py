@@ -95,3 +95,9 @@ def test_min_confidence_only_drops_and_the_gate_loses_little(analyzer):
 
 def test_discovery_finds_the_invented_rivals_and_nothing_else(analyzer):
     assert set(analyzer.discover(read_reviews(EXAMPLE)).products) == {"Notewell", "Jotterly", "Papyra", "Inkdeck"}
+
+
+def test_discovery_merges_no_ordinary_word_into_a_name(analyzer):
+    reviews = ["Much better than my EarPods."] * 30 + ["These earbuds fit well, better than other earbuds."] * 30
+    reviews += ["Louder than Earbuds."]
+    assert analyzer.discover(reviews, product="Zenta").products == {"EarPods": (), "Zenta": ()}

@@ -75,11 +75,16 @@ class NameFinder:
         return mentions[0].product if mentions else product.strip()
 
     def _nearest(self, word: str) -> str | None:
-        if word in self._products or self._words is None or word in self._words:
+        if word in self._products or self._words is None or is_ordinary(word, self._words):
             return None
         alike = [spelling for spelling in self._long if spelling[0] == word[0]]
         nearest = process.extractOne(word, alike, scorer=OSA.distance, score_cutoff=1)
         return self._products[nearest[0]] if nearest else None
+
+
+def is_ordinary(word: str, words: Container[str]) -> bool:
+    """Whether `word` is one of `words` or two of them joined ("earpads"), and so no misspelt name."""
+    return word in words or any(word[:cut] in words and word[cut:] in words for cut in range(3, len(word) - 3))
 
 
 def _variants(spelling: str) -> Iterator[str]:

@@ -1,14 +1,15 @@
 """Finding the rivals from how reviews use names, with no list of brands."""
 
 import heapq
+import math
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import name_key
-from comparand.catalog.names import NameFinder
+from comparand.catalog.names import NameFinder, is_ordinary
 from comparand.catalog.spellings import same_product
 from comparand.inference.models import Models
 from comparand.inference.outputs import NameUse, Reading
@@ -23,6 +24,8 @@ _MOST_RIVALS, _MOST_PRODUCTS = 25, 200
 # A word that the model takes for a name in fewer of its occurrences is an ordinary word.
 _LEAST_NAMED_SHARE = 0.4
 _LONGEST_NAME = 30
+# The model's slips grow with the sample, so a rival also needs this share of the top rival's comparisons.
+_LEAST_OF_TOP = 0.04
 
 
 @dataclass
@@ -64,8 +67,9 @@ def discover(models: Models, reviews: Iterable[Review], product: str | None = No
     names.pop("", None)
 
     least = 1 if len(sample) < 100 else 2 if len(sample) < 3000 else 3
-    groups = _grouped(names.values())
+    groups = _grouped(names.values(), models.words)
     own = [group for group in groups if group[0].listed or sum(name.at_home for name in group) >= least]
+    least = max(least, round(_LEAST_OF_TOP * max((_used(group, NameUse.COMPARED) for group in groups), default=0)))
     rivals = [group for group in groups if group not in own and _is_rival(group, least)]
     chosen = sorted([*own, *rivals[:_MOST_RIVALS]], key=lambda group: -_used(group, NameUse.COMPARED))
     catalog = Catalog({group[0].written: _aliases(group) for group in chosen})
@@ -97,7 +101,7 @@ def _names(sentences: list[tuple[int, str]], readings: list[Reading], owners: li
                 else:
                     name.uses[use] += 1
     finder = NameFinder(Catalog({name.written: () for name in names.values()}))
-    seen = Counter(name_key(mention.product) for _, text in sentences for mention in finder.find(text))
+    seen = Counter(name_key(text[each.start : each.end]) for _, text in sentences for each in finder.find(text))
     return {key: name for key, name in names.items() if name.forms.total() >= _LEAST_NAMED_SHARE * seen[key]}
 
 
@@ -112,13 +116,14 @@ def _column_products(owners: Counter[str], names: dict[str, _Name]) -> Iterator[
             yield owner
 
 
-def _grouped(names: Iterable[_Name]) -> list[list[_Name]]:
+def _grouped(names: Iterable[_Name], words: Container[str]) -> list[list[_Name]]:
     """Spellings of one product together, the one that names it first. Two reviewed products are never joined."""
     groups: list[list[_Name]] = []
     for name in sorted(names, key=lambda name: (not name.listed, -name.count, name.written)):
         heads = [] if name.listed else [group for group in groups if group[0].listed or group[0].count > 1]
         written = name.written
-        matches = (each for each in heads if same_product(each[0].written, written, 3 * name.count <= each[0].count))
+        least_common = math.inf if is_ordinary(written.lower(), words) else 3 * name.count
+        matches = (each for each in heads if same_product(each[0].written, written, each[0].count >= least_common))
         if group := next(matches, None):
             group.append(name)
         else:
