@@ -2,10 +2,14 @@
 
 import heapq
 import math
+import re
 import zlib
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import name_key
@@ -23,7 +27,7 @@ _SAMPLED_CHARACTERS = 2_000
 _MOST_RIVALS, _MOST_PRODUCTS = 25, 200
 # A word that the model takes for a name in fewer of its occurrences is an ordinary word.
 _LEAST_NAMED_SHARE = 0.4
-_LONGEST_NAME = 30
+_LONGEST_NAME, _COMMON, _LEAST_OWN_SHARE = 30, 8, 0.75
 # The model's slips grow with the sample, so a rival also needs this share of the top rival's comparisons.
 _LEAST_OF_TOP = 0.04
 
@@ -34,6 +38,7 @@ class _Name:
 
     forms: Counter[str] = field(default_factory=Counter)
     uses: Counter[NameUse] = field(default_factory=Counter)
+    by_product: Counter[tuple[str, NameUse]] = field(default_factory=Counter)
     at_home: int = 0
     listed: str | None = None
     """The spelling in the product column or `product`, if it is one of those."""
@@ -73,7 +78,8 @@ def discover(models: Models, reviews: Iterable[Review], product: str | None = No
     rivals = [group for group in groups if group not in own and _is_rival(group, least)]
     chosen = sorted([*own, *rivals[:_MOST_RIVALS]], key=lambda group: -_used(group, NameUse.COMPARED))
     catalog = Catalog({group[0].written: _aliases(group) for group in chosen})
-    return _with_typos(catalog, NameFinder(catalog, models.words), (text for _, text, _ in sample))
+    finder = NameFinder(catalog, models.words)
+    return Catalog(_with_typos(catalog, finder, (text for _, text, _ in sample)), _families(chosen, finder))
 
 
 def _excerpt(review: Review, product: str | None) -> tuple[int, str, str]:
@@ -100,9 +106,18 @@ def _names(sentences: list[tuple[int, str]], readings: list[Reading], owners: li
                     name.at_home += 1
                 else:
                     name.uses[use] += 1
+                    name.by_product[owners[review], use] += 1
     finder = NameFinder(Catalog({name.written: () for name in names.values()}))
     seen = Counter(name_key(text[each.start : each.end]) for _, text in sentences for each in finder.find(text))
-    return {key: name for key, name in names.items() if name.forms.total() >= _LEAST_NAMED_SHARE * seen[key]}
+    names = {key: name for key, name in names.items() if name.forms.total() >= _LEAST_NAMED_SHARE * seen[key]}
+    words = Counter(word for _, text in sentences for word in re.findall("[a-z]{5,}", text.lower()))
+    common = [word for word, count in words.items() if count >= _COMMON and word not in names]
+
+    def misspelt_word(key: str) -> bool:
+        near = process.extract(key, common, scorer=OSA.distance, score_cutoff=1)
+        return any(word[0] == key[0] and words[word] > 5 * seen[key] for word, _, _ in near)
+
+    return {key: name for key, name in names.items() if not misspelt_word(key)}
 
 
 def _column_products(owners: Counter[str], names: dict[str, _Name]) -> Iterator[str]:
@@ -147,7 +162,7 @@ def _aliases(group: list[_Name]) -> list[str]:
     return [name.written for name in group[1:] if name.count > 2 or not name_key(name.written).startswith(head)]
 
 
-def _with_typos(catalog: Catalog, finder: NameFinder, texts: Iterable[str]) -> Catalog:
+def _with_typos(catalog: Catalog, finder: NameFinder, texts: Iterable[str]) -> dict[str, list[str]]:
     """List the misspellings that the finder accepts, so that the user sees them."""
     products = {name: list(aliases) for name, aliases in catalog.products.items()}
     known = {name_key(spelling) for name, aliases in products.items() for spelling in (name, *aliases)}
@@ -157,4 +172,18 @@ def _with_typos(catalog: Catalog, finder: NameFinder, texts: Iterable[str]) -> C
             if not {name_key(written), name_key(written).removesuffix("s")} & known:
                 known.add(name_key(written))
                 products[mention.product].append(written)
-    return Catalog(products)
+    return products
+
+
+def _families(groups: list[list[_Name]], finder: NameFinder) -> dict[str, list[str]]:
+    """A name that a product's reviewers nearly always use for that product, such as its maker's, is no rival of it."""
+    families: dict[str, list[str]] = {}
+    for group in groups:
+        uses: dict[str | None, Counter[NameUse]] = {}
+        for (owner, use), count in sum((name.by_product for name in group), Counter()).items():
+            uses.setdefault(finder.canonical(owner), Counter())[use] += count
+        for other in groups:
+            product, counts = other[0].written, uses.get(other[0].written, Counter())
+            if other is not group and counts[NameUse.OWN] >= max(_COMMON, _LEAST_OWN_SHARE * counts.total()):
+                families.setdefault(product, [product]).append(group[0].written)
+    return families
