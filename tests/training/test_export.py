@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -45,13 +47,14 @@ def test_quantised_graphs_compute_what_torch_does(workshop, tmp_path, family):
 def test_the_shipped_models_answer_alike_in_torch_and_onnx(language):
     onnx = open_model(SHIPPED / language, Manifest.read(SHIPPED / language), Hardware())
     in_torch = torch_model(*from_folder(SHIPPED / language), onnx.thresholds)
-    ours, theirs = ([q for each in model.extract(SENTENCES[language]) for q in each] for model in (onnx, in_torch))
-    assert len(ours) >= 2
-    for one, other in zip(ours, theirs, strict=True):
-        assert (one.subject, one.object, one.aspect, one.opinion) == (
-            other.subject,
-            other.object,
-            other.aspect,
-            other.opinion,
-        )
-        assert (one.preference, one.confidence) == (other.preference, pytest.approx(other.confidence, abs=0.1))
+    floats = replace(onnx, encoder=OnnxGraph(SHIPPED / language / FLOAT_ENCODER, Hardware()))
+
+    def found(model, least):
+        readings = enumerate(model.read(SENTENCES[language]))
+        candidates = ((row, each) for row, reading in readings for each in reading.candidates)
+        return {(row, replace(q, confidence=0)): q.confidence for row, q in candidates if q.confidence >= least}
+
+    assert {row for row, _ in found(in_torch, 0.5)} == {0, 2}
+    assert found(floats, 0) == pytest.approx(found(in_torch, 0), abs=0.002)
+    # Rounding the activations can tip a choice that the model is unsure of, so only the sure ones must agree.
+    assert found(onnx, 0.5) == pytest.approx(found(in_torch, 0.5), abs=0.02)
