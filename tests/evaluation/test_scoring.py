@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from types import SimpleNamespace
 
 import pytest
@@ -59,7 +58,7 @@ def labelled(tmp_path):
 
 @pytest.fixture
 def run(monkeypatch):
-    monkeypatch.setitem(sys.modules, "comparand.analyzer", SimpleNamespace(Analyzer=Keyword))
+    monkeypatch.setattr("comparand.inference.models.Models", lambda name, invented: Keyword(name))
     app = typer.Typer()
     app.command()(evaluate)
     return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)

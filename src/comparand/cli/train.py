@@ -25,6 +25,7 @@ def train(
 ) -> None:
     """Train a model that --model loads. After a kill, the same command goes on from where it was."""
     try:
+        from comparand.papers import systems
         from comparand.training.hardware import device_named
         from comparand.training.job import Job
         from comparand.training.recipe import read_table
@@ -36,9 +37,13 @@ def train(
         ) from error
     from rich.progress import Progress
 
+    from comparand.inference.manifest import OWN_SYSTEM
+
     is_recipe = source.endswith(".toml")
     recipe = read_table(Path(source)) if is_recipe else fine_tuning_recipe(source, data)
     recipe |= dict(map(_setting, settings or ()))
+    if recipe.get("system") == OWN_SYSTEM:
+        del recipe["system"]
     base = Path(source).parent if is_recipe else Path()
     with Progress(console=messages, speed_estimate_period=300, refresh_per_second=1, transient=True) as progress:
         bar = progress.add_task("Training", total=1.0)
@@ -46,7 +51,8 @@ def train(
         def on_step(done: float, loss: float) -> None:
             progress.update(bar, completed=done, description=f"Training, loss {loss:.2f}")
 
-        manifest = run(Job(recipe, base, out, data, device_named(device), overwrite, on_step))
+        job = Job(recipe, base, out, data, device_named(device), overwrite, on_step)
+        manifest = run(job, systems.train) if "system" in recipe else run(job)
     typer.echo(json.dumps(manifest.training.get("dev", {})))
     messages.print(safe(f"Wrote the model. Use it with --model {out}"))
 

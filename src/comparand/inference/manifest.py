@@ -14,6 +14,15 @@ from comparand.text.language import LANGUAGES
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 OWN_SYSTEM = "comparand"
+PAPER_SYSTEMS = {
+    **dict.fromkeys(["unicoqe", "vanilla"], "unicoqe.system"),
+    **dict.fromkeys(["csr-crf", "joint-crf"], "multistage.classical"),
+    **dict.fromkeys(["multistage-lstm", "multistage-bert"], "multistage.neural"),
+    **dict.fromkeys(["adaboost", "random-forest", "svm"], "pixie.classical"),
+    **dict.fromkeys(["bert", "albert", "deberta", "xlnet"], "pixie.transformer"),
+    "ed-gat": "pixie.edgat",
+}
+"""The other systems that a folder may hold, each with its module in `comparand.papers`."""
 _LARGEST = 16 * 2**20
 
 
@@ -54,7 +63,7 @@ class Manifest:
         for key, kind in kinds.items():
             if not isinstance(content, dict) or not isinstance(content.get(key), kind):
                 raise InputError(f"{path} is damaged: {key!r} is missing or of the wrong type.")
-        if content["system"] != OWN_SYSTEM:
+        if content["system"] not in (OWN_SYSTEM, *PAPER_SYSTEMS):
             raise InputError(f"The model {folder} is a {content['system']!r} system, which this comparand cannot run.")
         if content["language"] not in LANGUAGES:
             raise InputError(f"{path} is for the language {content['language']!r}. Expected en or zh.")

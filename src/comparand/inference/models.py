@@ -4,14 +4,17 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from comparand.inference.manifest import Manifest
+from comparand.errors import InputError
+from comparand.inference.manifest import OWN_SYSTEM, Manifest
 from comparand.inference.model import Model
 from comparand.inference.outputs import Reading, Ruling, Rulings
 from comparand.inference.runtime import Hardware, open_model
+from comparand.protocols import Extractor, Judge
 from comparand.records import Against, Judgement, Quintuple
 from comparand.text.language import LANGUAGES, language_of
 from comparand.text.masking import Question
@@ -24,13 +27,24 @@ SHIPPED = Path(__file__).parent.parent / "models"
 
 
 class Models:
-    """Routes each sentence to the model for its language and task. A model is loaded when first needed."""
+    """Routes each sentence to the model for its language and task. A model is loaded when first needed.
 
-    def __init__(self, name: str | PathLike[str] = DEFAULT, *, device: str = "auto", threads: int | None = None):
-        self._hardware = Hardware(device, threads)
+    A generative system can write text that is not in the sentence. No span can hold it, so such quintuples are left
+    out, unless `invented` keeps them for a scorer to count as wrong.
+    """
+
+    def __init__(
+        self,
+        name: str | PathLike[str] = DEFAULT,
+        *,
+        device: str = "auto",
+        threads: int | None = None,
+        invented: bool = False,
+    ) -> None:
+        self._hardware, self._invented = Hardware(device, threads), invented
         self._own = None if name == DEFAULT else Path(name)
         self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
-        self._loaded: dict[Path, Model] = {}
+        self._loaded: dict[Path, object] = {}
         if self._own:
             # A damaged folder is reported now, not after the input has been read.
             self._manifests[self._own].verify(self._own)
@@ -44,7 +58,7 @@ class Models:
 
     @property
     def figures(self) -> dict[str, list[dict[str, Any]]]:
-        """The measured accuracy for each language. A mix of two models has not been measured."""
+        """The measured accuracy for each language. A user's folder gives its own figures, which may be none."""
         own = self._manifests[self._own] if self._own else None
         return {
             language: (own if own and own.language == language else self._manifest(SHIPPED / language)).figures
@@ -58,13 +72,13 @@ class Models:
         return frozenset(word.lstrip("Ġ▁").lower() for word in self._model("en").tokenizer.get_vocab())
 
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
-        return _routed(sentences, str, lambda language, some: self._model(language, "extract").extract(some))
+        return _routed(sentences, str, self._extract)
 
     def prefer(self, sentences: Sequence[str]) -> list[Judgement]:
         def unmasked(sentence: str) -> str:
             return sentence.replace("<current_entity>", "").replace("<other_entity>", "")
 
-        return _routed(sentences, unmasked, lambda language, some: self._model(language, "prefer").prefer(some))
+        return _routed(sentences, unmasked, lambda language, some: self._judge(language).prefer(some))
 
     def worth_reading(self, sentences: Sequence[str]) -> list[bool]:
         """The gate."""
@@ -74,10 +88,10 @@ class Models:
         """For each sentence: the reading, its quintuples, and whether it may compare with an unnamed counterpart."""
 
         def read(language: str, some: list[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
-            model, extractor = self._model(language), self._model(language, "extract")
+            model = self._model(language)
             readings = model.read(some)
-            own = extractor is model
-            found = [each.quintuples(model.thresholds) for each in readings] if own else extractor.extract(some)
+            own = self._folder(language, "extract") == self._folder(language, "analyze")
+            found = [each.quintuples(model.thresholds) for each in readings] if own else self._extract(language, some)
             likely = [each.counterpart >= model.thresholds.counterpart for each in readings]
             return list(zip(readings, found, likely, strict=True))
 
@@ -85,7 +99,7 @@ class Models:
 
     def rule(self, questions: Sequence[Question]) -> list[Rulings]:
         def rule(language: str, some: list[Question]) -> list[Rulings]:
-            model, judge = self._model(language), self._model(language, "prefer")
+            model, judge = self._model(language), self._judge(language)
             rulings = [dict(each) for each in model.rule(some)]
             if judge is not model:
                 # Such a judge cannot say "not a comparison", so it only decides the comparisons that were found.
@@ -109,11 +123,38 @@ class Models:
             return self._own
         return SHIPPED / language
 
-    def _model(self, language: str, task: str = "analyze") -> Model:
+    def _model(self, language: str) -> Model:
+        return cast(Model, self._opened(language, "analyze"))
+
+    def _judge(self, language: str) -> Judge:
+        return cast(Judge, self._opened(language, "prefer"))
+
+    def _extract(self, language: str, sentences: list[str]) -> list[list[Quintuple]]:
+        found = cast(Extractor, self._opened(language, "extract")).extract(sentences)
+        return found if self._invented else [[each for each in some if _in_sentence(each)] for some in found]
+
+    def _opened(self, language: str, task: str) -> object:
         folder = self._folder(language, task)
         if folder not in self._loaded:
-            self._loaded[folder] = open_model(folder, self._manifest(folder), self._hardware)
+            manifest = self._manifest(folder)
+            opener = open_model if manifest.system == OWN_SYSTEM else _open_paper_system
+            self._loaded[folder] = opener(folder, manifest, self._hardware)
         return self._loaded[folder]
+
+
+def _open_paper_system(folder: Path, manifest: Manifest, hardware: Hardware) -> object:
+    try:
+        # By name, since this layer must import without torch.
+        systems = import_module("comparand.papers.systems")
+    except ModuleNotFoundError as error:
+        hint = 'In a clone of comparand, run: pip install ".[papers]"'
+        raise InputError(f"The model {folder} is a {manifest.system}, which needs {error.name}. {hint}") from error
+    return systems.load(folder, manifest, hardware.device)
+
+
+def _in_sentence(quintuple: Quintuple) -> bool:
+    spans = (quintuple.subject, quintuple.object, quintuple.aspect, quintuple.opinion)
+    return all(span is None or span.start >= 0 for span in spans)
 
 
 def _routed(items: Sequence[T], text_of: Callable[[T], str], run: Callable[[str, list[T]], Sequence[R]]) -> list[R]:

@@ -136,6 +136,8 @@ class _State:
         self.trained: Weights = {name: value for name, value in module.named_parameters() if value.requires_grad}
         self.average = _copied(self.trained) if averaged else {}
         self.best: Weights = {}
+        stored = module.state_dict().keys()
+        self.buffers = {name: value for name, value in module.named_buffers() if name in stored}
 
     def blend(self, share: float) -> None:
         for name, value in self.average.items():
@@ -149,7 +151,7 @@ class _State:
         self.module.load_state_dict(own, strict=False)
 
     def save(self, path: Path, history: History) -> None:
-        groups = {"trained": self.trained, "average": self.average, "best": self.best}
+        groups = {"trained": self.trained, "average": self.average, "best": self.best, "buffers": self.buffers}
         groups |= {str(index): moments for index, moments in self.optimizer.state_dict()["state"].items()}
         flat = {f"{group}/{name}": value.detach().cpu() for group in groups for name, value in groups[group].items()}
         write_whole(path, save(flat, {"history": json.dumps(asdict(history))}))
@@ -164,7 +166,7 @@ class _State:
                     groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
         except safetensors.SafetensorError as error:
             raise InputError(f"The checkpoint {path} is damaged ({error}). Delete it to start again.") from error
-        self.module.load_state_dict(groups.pop("trained"), strict=False)
+        self.module.load_state_dict(groups.pop("trained") | groups.pop("buffers", {}), strict=False)
         self.average = {name: value.to(self.trained[name].device) for name, value in groups.pop("average", {}).items()}
         self.best = groups.pop("best", {})
         moments = {int(index): values for index, values in groups.items()}

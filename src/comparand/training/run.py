@@ -1,6 +1,7 @@
 """`train`: a recipe or a labelled file in, a model folder out."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def fine_tuning_recipe(name: str, data: Path | None) -> dict[str, Any]:
     return {"language": language, "encoder": DEFAULT, "data": [source], **settings}
 
 
-def train(job: Job) -> Manifest:
+def train(job: Job, system: Callable[[Job], Manifest] = train_own) -> Manifest:
     """Run the job, or go on with it, and write the manifest that completes its folder."""
     ours = (job.out / STATE).exists() or (job.out / MANIFEST).exists()
     if job.out.exists() and not ours and (job.out.is_file() or any(job.out.iterdir())):
@@ -41,7 +42,7 @@ def train(job: Job) -> Manifest:
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         with FileLock(job.out / STATE / "lock", timeout=0):
-            manifest = train_own(job)
+            manifest = system(job)
             manifest.write(job.out)
     except Timeout as error:
         raise InputError(f"Another `comparand train` is writing to {job.out}.") from error

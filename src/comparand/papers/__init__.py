@@ -1,0 +1,1 @@
+"""The systems of the UniCOQE and Pixie papers, and their baselines."""

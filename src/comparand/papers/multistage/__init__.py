@@ -1,0 +1,1 @@
+"""The baselines of the UniCOQE paper: find elements, pair them, then name the preference."""

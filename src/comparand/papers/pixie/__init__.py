@@ -1,0 +1,1 @@
+"""The preference classifiers of the Pixie paper."""
