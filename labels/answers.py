@@ -72,9 +72,13 @@ def labels_of(item: Item, answer: str) -> Item:
     owners = {(first, last): product for first, last, product in item["mentions"]}
     labels: Item = {"sentence": item["sentence"], "quintuples": []}
     answered: dict[str, list[str]] = {}
+    stated: list[Offsets] = []
     for entry in [] if answer == "-" else [each.strip() for each in answer.split(" | ")]:
         if entry.startswith("Q "):
             labels["quintuples"].append(quintuple(item, entry[2:]))
+            continue
+        if entry.startswith("A ") and "=" not in entry:
+            stated.append(occurrences(item, entry[2:], [start, end])[0])
             continue
         names, _, code = (each.strip() for each in entry.rpartition("="))
         if not names or not code:
@@ -102,6 +106,9 @@ def labels_of(item: Item, answer: str) -> Item:
         letter, *flags = answered.get(product, ["X"])
         rival = {"mentions": sorted(list(at) for at, owner in owners.items() if owner == product)}
         labels["rivals"].append(rival | ({"name": False} if letter == "W" else verdict(letter, flags)))
+    if any(each.get("preferred") for each in (*labels["rivals"], *(labels.get(key, {}) for key in UNNAMED.values()))):
+        stated += [each["aspect"] for each in labels["quintuples"] if each["aspect"]]
+        labels["aspects"] = sorted(map(list, {tuple(at) for at in stated if isinstance(at[0], int)}))
     return labels
 
 

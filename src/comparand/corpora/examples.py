@@ -45,7 +45,8 @@ class Example:
     `quintuples`, `rivals` and `tagged` are None where the sentence was not labelled for that task, and empty where it
     was and has none. `current` lists the mentions of the reviewed product. `complete` says that switches and unnamed
     counterparts (`earlier`, `others`) were labelled too, so that their absence means something. `masked` is the
-    corpus's own masked form of the sentence, where it has one.
+    corpus's own masked form of the sentence, where it has one. `aspects` are what the verdicts rest on, with or without
+    a quintuple.
     """
 
     text: str
@@ -60,6 +61,7 @@ class Example:
     masked: str | None = None
     domain: str = ""
     tagged: tuple[Tagged, ...] | None = None
+    aspects: tuple[Offsets, ...] | None = None
 
     @property
     def sentence_text(self) -> str:

@@ -46,11 +46,13 @@ def _example(record: dict[str, Any], data: Path | None) -> Example:
     text = _text(record, data)
     whole = (0, len(text))
     sentence = whole if record.get("sentence") is None else _stretch(record["sentence"], text, whole)
-    quintuples = rivals = None
+    quintuples = rivals = aspects = None
     if record.get("quintuples") is not None:
         quintuples = tuple(_quintuple(each, text, sentence) for each in _get(record, "quintuples", list))
     if record.get("rivals") is not None:
         rivals = tuple(_rival(each, text, sentence) for each in _get(record, "rivals", list))
+    if record.get("aspects") is not None:
+        aspects = tuple(_stretch(each, text, sentence) for each in _get(record, "aspects", list))
     if quintuples is None and rivals is None:
         raise ValueError('the line has neither "quintuples" nor "rivals". Give [] for a sentence that has none.')
     earlier, others = (
@@ -70,6 +72,7 @@ def _example(record: dict[str, Any], data: Path | None) -> Example:
         others=others,
         complete=rivals is not None,
         domain=_get(record, "domain", str, "") or _get(record, "file", str, ""),
+        aspects=aspects,
     )
 
 
