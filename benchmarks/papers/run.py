@@ -33,6 +33,15 @@ def hardware(device: str) -> str:
     return f"{name or platform.processor()}, {os.cpu_count()} cores, no GPU"
 
 
+def dev_orders(folder: Path, dataset: str, data: Path | None, device: str) -> dict[str, float]:
+    from orders import losses, with_several_tuples
+
+    measured = losses(folder, with_several_tuples(dataset, "dev", data), device)
+    changed = [each for each in measured if each["default"] != each["assigned"]]
+    means = {key: round(sum(each[key] for each in changed) / max(len(changed), 1), 3) for key in measured[0]}
+    return {"sentences": len(measured), "reordered": len(changed), **means}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("recipe", type=Path)
@@ -69,6 +78,8 @@ def main() -> None:
         "baseline": args.baseline and args.baseline.name,
         "test": test,
     }
+    if manifest["system"] == "unicoqe":
+        result["orders"] = dev_orders(folder, recipe["dataset"], args.data, args.device)
     (args.results / f"{args.recipe.stem}.json").write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
 
 

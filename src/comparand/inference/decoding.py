@@ -29,7 +29,7 @@ Floats = NDArray[np.float32]
 Scored = tuple[int, int, float]
 
 _MOST_SPANS = 6
-_LEAST_OPINION, _LEAST_FURTHER_ELEMENT = 0.1, 0.3
+_LEAST_OPINION, _LEAST_FURTHER_ELEMENT, _LEAST_ASPECT = 0.1, 0.3, 0.05
 _LETTERS = re.compile("[A-Za-zÀ-ž]{2}")
 
 
@@ -73,16 +73,20 @@ def span_of(sentence: str, tokens: Tokens, first: int, last: int, gaps: Floats |
     """Tokens `first` to `last`, widened to whole words, less the tokens that `gaps` marks."""
     if first == 0:
         return None
-    start, end = tokens.offsets[first][0], tokens.offsets[last][1]
-    while start and _LETTERS.match(sentence, start - 1):
-        start -= 1
-    while _LETTERS.match(sentence, end - 1):
-        end += 1
+    start, end = whole_words(sentence, tokens.offsets[first][0], tokens.offsets[last][1])
     skipped = [] if gaps is None else [index for index in range(first + 1, last) if gaps[index] > 0]
     if not skipped:
         return Span.of(sentence, start, end)
     parts = (start, tokens.offsets[skipped[0] - 1][1]), (tokens.offsets[skipped[-1] + 1][0], end)
     return Span.of(sentence, start, end, parts)
+
+
+def whole_words(sentence: str, start: int, end: int) -> tuple[int, int]:
+    while start and _LETTERS.match(sentence, start - 1):
+        start -= 1
+    while _LETTERS.match(sentence, end - 1):
+        end += 1
+    return start, end
 
 
 def names_of(sentence: str, tokens: Tokens, scores: Floats) -> tuple[tuple[Span, NameUse], ...]:
@@ -96,6 +100,15 @@ def names_of(sentence: str, tokens: Tokens, scores: Floats) -> tuple[tuple[Span,
             runs.append([index])
     spans = {span_of(sentence, tokens, run[0], run[-1]): int(uses[run, 1:].sum(axis=0).argmax()) for run in runs}
     return tuple((span, NameUse(use + 1)) for span, use in spans.items() if span)
+
+
+def aspects_of(sentence: str, tokens: Tokens, scores: Floats) -> tuple[tuple[Span, float], ...]:
+    """In reading order."""
+    spans: dict[Span | None, float] = {}
+    for first, last, probability in best_spans(scores, _LEAST_ASPECT):
+        spans.setdefault(span_of(sentence, tokens, first, last), probability)
+    found = [(span, probability) for span, probability in spans.items() if span and probability >= _LEAST_ASPECT]
+    return tuple(sorted(found, key=lambda each: each[0].start))
 
 
 def rulings_of(verdicts: Floats, thresholds: Thresholds) -> Rulings:

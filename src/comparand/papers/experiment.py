@@ -22,7 +22,7 @@ from comparand.training.job import Job
 from comparand.training.loop import History
 
 Task = Literal["extract", "prefer"]
-_POSITIVE = ("epochs", "batch", "rate", "most_tokens", "width", "heads", "assign_every", "trees")
+_POSITIVE = ("epochs", "batch", "rate", "most_tokens", "width", "heads", "assign_every", "trees", "depth", "cost")
 
 
 @dataclass(frozen=True, kw_only=True)

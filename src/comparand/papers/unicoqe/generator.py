@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from comparand.inference.encoding import batches, padded_ids
+from comparand.inference.encoding import batches
 from comparand.papers.unicoqe.alignment import Aligner
 from comparand.papers.unicoqe.template import Written, parse
+from comparand.papers.vectors import padded, pieces_of
 from comparand.records import Quintuple
 from comparand.training.hardware import mixed_precision
-from comparand.training.losses import PADDING
 
 _MOST_READ, _BATCH_TOKENS = 512, 4096
 
@@ -50,25 +50,20 @@ class Generator:
         ]
 
     def encode(self, texts: Sequence[str], limit: int = _MOST_READ) -> list[list[int]]:
-        writable = [text.encode(errors="replace").decode() for text in texts]
-        return self.tokenizer(writable, truncation=True, max_length=limit)["input_ids"] if texts else []
+        return [each.ids for each in pieces_of(self.tokenizer, texts, limit)]
 
     def summed_loss(self, sources: Sequence[list[int]], targets: Sequence[list[int]]) -> Tensor:
         """The cross-entropy of all the targets' tokens."""
-        (ids, mask), (wanted, real) = self._padded(sources), self._padded(targets)
+        (ids, mask), (wanted, real) = (padded(rows, self.network.device) for rows in (sources, targets))
         logits = self.network(ids, mask, decoder_input_ids=self.network._shift_right(wanted), use_cache=False).logits
         return cross_entropy(logits.flatten(0, 1), wanted.masked_fill(real == 0, -100).flatten(), reduction="sum")
-
-    def _padded(self, rows: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
-        ids, mask = (torch.from_numpy(each).to(self.network.device) for each in padded_ids(rows, PADDING).values())
-        return ids, mask
 
     def _text(self, ids: list[int]) -> str:
         return str(self.tokenizer.decode(ids, skip_special_tokens=True, clean_up_tokenization_spaces=False))
 
     def _greedy(self, sources: Sequence[list[int]], limit: int) -> list[tuple[list[int], float]]:
         """Unlike `generate`, this drops each finished row: most outputs are a tenth as long as a batch's longest."""
-        ids, mask = self._padded(sources)
+        ids, mask = padded(sources, self.network.device)
         states = self.network.get_encoder()(ids, mask).last_hidden_state
         rows = torch.arange(len(ids), device=ids.device)
         tokens = torch.full_like(rows, self.network.config.decoder_start_token_id)

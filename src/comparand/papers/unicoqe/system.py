@@ -119,14 +119,17 @@ def load(folder: Path, manifest: Manifest, device: torch.device) -> Generator:
 
 
 @torch.no_grad()
-def order_losses(generator: Generator, example: Example) -> dict[str, float]:
-    """The paper's Figure 5: the mean cross-entropy of a sentence's tuples in the corpus's and in the assigned order."""
-    gold = [written(each) for each in example.quintuples or ()]
-    [(predicted, _)] = generator.predict([example.sentence_text])
-    targets = generator.encode([render(gold), render([gold[at] for at in assigned_order(predicted, gold)])])
-    source = generator.encode([example.sentence_text])
-    default, assigned = (float(generator.summed_loss(source, [ids])) / len(ids) for ids in targets)
-    return {"default": default, "assigned": assigned}
+def order_losses(generator: Generator, examples: Sequence[Example]) -> list[dict[str, float]]:
+    """The paper's Figure 5: each sentence's mean cross-entropy in the corpus's order and in the assigned order."""
+    sentences, losses = [example.sentence_text for example in examples], []
+    for example, source, (predicted, _) in zip(
+        examples, generator.encode(sentences), generator.predict(sentences), strict=True
+    ):
+        gold = [written(each) for each in example.quintuples or ()]
+        targets = generator.encode([render(gold), render([gold[at] for at in assigned_order(predicted, gold)])])
+        default, assigned = (float(generator.summed_loss([source], [ids])) / len(ids) for ids in targets)
+        losses.append({"default": default, "assigned": assigned})
+    return losses
 
 
 def _check_vocabulary(generator: Generator, experiment: Experiment, recipe: Recipe) -> None:
