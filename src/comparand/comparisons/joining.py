@@ -23,11 +23,16 @@ class Joined:
     quintuple: Quintuple | None
     preferred: Preferred | None
     confidence: float
+    aspect: Span | None = None
+    """What the verdict rests on, where there is no quintuple."""
 
 
-def join(counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple]) -> Iterator[Joined]:
+def join(
+    counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple], aspects: Sequence[Span] = ()
+) -> Iterator[Joined]:
     """One item for each counterpart and quintuple about it, or for the counterpart alone if it has none.
 
+    Where none of a counterpart's quintuples has an aspect, each of the sentence's `aspects` gives an item.
     A quintuple about no counterpart is kept if it has two sides.
     """
     owners = [_owners(quintuple, counterparts) for quintuple in quintuples]
@@ -41,7 +46,12 @@ def join(counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple]) -
                 preferred = implied if mixed and implied else ruling.preferred
                 dissents = ruling.preferred not in (preferred, Preferred.NONE)
                 yield Joined(counterpart, quintuple, preferred, ruling.confidence / (2 if dissents else 1))
-            if not own:
+            taken = [span for each in quintuples for span in (each.subject, each.object, each.opinion) if span]
+            taken += [each.aspect for each in quintuples if each.aspect] + [*counterpart.mentions]
+            stated = mixed or any(each.aspect for each in own)
+            free = [] if stated else [aspect for aspect in aspects if not _touches(aspect, taken)]
+            yield from (Joined(counterpart, None, ruling.preferred, ruling.confidence, aspect) for aspect in free)
+            if not own and not free:
                 yield Joined(counterpart, None, ruling.preferred, ruling.confidence)
     for quintuple, about in zip(quintuples, owners, strict=True):
         if not about and has_two_sides(quintuple):

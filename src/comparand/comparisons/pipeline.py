@@ -68,7 +68,8 @@ class Pipeline:
         unlisted: dict[int, list[str]] = {}
         for (index, sentence), (reading, quintuples, _), rivals in zip(sentences, readings, asked, strict=True):
             counterparts = list(self._counterparts(sentence, {rival: next(answers) for rival in rivals}))
-            for joined in join(counterparts, [quintuple.moved(sentence.start) for quintuple in quintuples]):
+            aspects = [span.moved(sentence.start) for span, _ in reading.aspects]
+            for joined in join(counterparts, [quintuple.moved(sentence.start) for quintuple in quintuples], aspects):
                 lines.setdefault(index, []).append(self._comparison(reviews[index], sentence, joined))
             unlisted.setdefault(index, []).extend(_unlisted(sentence, reading, self._models.words))
         return [
@@ -111,7 +112,7 @@ class Pipeline:
             sentence=Span.of(sentence.source, sentence.start, sentence.end),
             subject=quintuple.subject if quintuple else None,
             object=quintuple.object if quintuple else None,
-            aspect=quintuple.aspect if quintuple else None,
+            aspect=quintuple.aspect if quintuple else joined.aspect,
             opinion=quintuple.opinion if quintuple else None,
             preference=quintuple.preference if quintuple else None,
             against=counterpart.against if counterpart else None,

@@ -1,14 +1,24 @@
 """Our model for one language: batching and decoding around a network run by ONNX Runtime or by torch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from comparand.inference.decoding import Floats, best_spans, names_of, quintuples_of, rulings_of, sigmoid, softmax
+from comparand.inference.decoding import (
+    Floats,
+    aspects_of,
+    best_spans,
+    names_of,
+    quintuples_of,
+    rulings_of,
+    sigmoid,
+    softmax,
+)
 from comparand.inference.encoding import (
     MOST_TOKENS,
     Tokens,
@@ -20,11 +30,15 @@ from comparand.inference.encoding import (
     padded_ids,
 )
 from comparand.inference.outputs import COUNTERPARTS, VERDICT_WIDTH, WINNER_COLUMNS, Reading, Rulings, Thresholds
-from comparand.records import Judgement, Preferred, Quintuple
+from comparand.records import Judgement, Preferred, Quintuple, Span
 from comparand.text.masking import Question
 from comparand.text.sentences import split_sentences
 
+R = TypeVar("R")
+
 _GATE_BATCH_TOKENS = 4096
+# A sentence less likely than this to have a verdict is not searched for aspects.
+_FAINT = 0.01
 
 
 class Graph(Protocol):
@@ -40,7 +54,19 @@ class Model:
     elements: Graph
     thresholds: Thresholds
     gate: Graph | None = None
+    aspects: Graph | None = None
     batch_tokens: int = 512
+    threads: int = 1
+
+    def spread(self, work: Callable[[list[int]], R], parts: Iterable[list[int]]) -> list[R]:
+        """Each batch on a core of its own. Cores that share one small batch spend much of their time waiting."""
+        if self.threads == 1:
+            return [*map(work, parts)]
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            return [*pool.map(work, parts)]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def worth_reading(self, sentences: Sequence[str]) -> list[bool]:
         """Whether each sentence passes the gate. Without a gate, all do."""
@@ -48,10 +74,13 @@ class Model:
 
     def gate_chances(self, sentences: Sequence[str]) -> Floats:
         chances = np.ones(len(sentences), dtype=np.float32)
-        if self.gate:
+        if gate := self.gate:
             encoded = encode_ids(self.tokenizer, sentences)
-            for batch in batches([len(ids) for ids in encoded], _GATE_BATCH_TOKENS):
-                chances[batch] = sigmoid(self.gate(padded_ids([encoded[index] for index in batch]))["logit"])
+
+            def score(batch: list[int]) -> None:
+                chances[batch] = sigmoid(gate(padded_ids([encoded[index] for index in batch]))["logit"])
+
+            self.spread(score, batches([len(ids) for ids in encoded], _GATE_BATCH_TOKENS))
         return chances
 
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
@@ -71,8 +100,11 @@ class Model:
         distinct = {question: index for index, question in enumerate(dict.fromkeys(questions))}
         encoded = encode_questions(self.tokenizer, list(distinct))
         scores = np.zeros((len(encoded), len(COUNTERPARTS), VERDICT_WIDTH), dtype=np.float32)
-        for batch in batches([len(each.ids) for each in encoded], self.batch_tokens):
+
+        def score(batch: list[int]) -> None:
             scores[batch] = self.encoder(padded([encoded[index] for index in batch]))["verdicts"]
+
+        self.spread(score, batches([len(each.ids) for each in encoded], self.batch_tokens))
         return scores[[distinct[question] for question in questions]]
 
     def read(self, sentences: Sequence[str]) -> list[Reading]:
@@ -81,9 +113,13 @@ class Model:
         encoded = dict(zip(distinct, encode_sentences(self.tokenizer, distinct), strict=True))
         readings = {text: self._read_in_pieces(text) for text in distinct if len(encoded[text].ids) > MOST_TOKENS}
         texts = [text for text in distinct if 2 < len(encoded[text].ids) <= MOST_TOKENS]
-        for batch in batches([len(encoded[text].ids) for text in texts], self.batch_tokens):
+
+        def read(batch: list[int]) -> dict[str, Reading]:
             chosen = [texts[index] for index in batch]
-            readings.update(zip(chosen, self._read_batch(chosen, [encoded[text] for text in chosen]), strict=True))
+            return dict(zip(chosen, self._read_batch(chosen, [encoded[text] for text in chosen]), strict=True))
+
+        for some in self.spread(read, batches([len(encoded[text].ids) for text in texts], self.batch_tokens)):
+            readings |= some
         return [readings.get(sentence, Reading()) for sentence in sentences]
 
     def _read_batch(self, texts: list[str], encoded: list[Tokens]) -> list[Reading]:
@@ -104,8 +140,19 @@ class Model:
             for index, (row, opinion) in enumerate(opinions):
                 parts = (scores[name][index] for name in ("elements", "preference", "gaps"))
                 found[row] += quintuples_of(texts[row], encoded[row], opinion, *parts)
+        aspects: list[tuple[tuple[Span, float], ...]] = [() for _ in texts]
+        if self.aspects and (rows := [row for row, (_, chance) in enumerate(chances) if chance >= _FAINT]):
+            tagged = self.aspects({"tokens": outputs["tokens"][rows], "mask": inputs["mask"][rows]})["aspects"]
+            for row, matrix in zip(rows, tagged, strict=True):
+                aspects[row] = aspects_of(texts[row], encoded[row], matrix)
         return [
-            Reading(comparative, counterpart, _best_first(found[row]), names_of(texts[row], encoded[row], names))
+            Reading(
+                comparative,
+                counterpart,
+                _best_first(found[row]),
+                names_of(texts[row], encoded[row], names),
+                aspects[row],
+            )
             for row, ((comparative, counterpart), names) in enumerate(zip(chances, outputs["names"], strict=True))
         ]
 
@@ -121,6 +168,7 @@ class Model:
             max((reading.counterpart for reading in readings), default=0.0),
             _best_first([each.moved(start) for start, reading in placed for each in reading.candidates]),
             tuple((span.moved(start), use) for start, reading in placed for span, use in reading.names),
+            tuple((span.moved(start), sure) for start, reading in placed for span, sure in reading.aspects),
         )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from os import PathLike
@@ -29,8 +30,8 @@ SHIPPED = Path(__file__).parent.parent / "models"
 class Models:
     """Routes each sentence to the model for its language and task. A model is loaded when first needed.
 
-    A generative system can write text that is not in the sentence. No span can hold it, so such quintuples are left
-    out, unless `invented` keeps them for a scorer to count as wrong.
+    The papers' systems can give a quintuple with text that is not in the sentence, or with no element at all. Those
+    are left out, unless `invented` keeps them for a scorer to count as wrong.
     """
 
     def __init__(
@@ -93,6 +94,10 @@ class Models:
             own = self._folder(language, "extract") == self._folder(language, "analyze")
             found = [each.quintuples(model.thresholds) for each in readings] if own else self._extract(language, some)
             likely = [each.counterpart >= model.thresholds.counterpart for each in readings]
+            sure = model.thresholds.aspect
+            readings = [
+                replace(r, aspects=tuple(a for a in r.aspects if a[1] >= sure)) if r.aspects else r for r in readings
+            ]
             return list(zip(readings, found, likely, strict=True))
 
         return _routed(sentences, str, read)
@@ -153,8 +158,8 @@ def _open_paper_system(folder: Path, manifest: Manifest, hardware: Hardware) -> 
 
 
 def _in_sentence(quintuple: Quintuple) -> bool:
-    spans = (quintuple.subject, quintuple.object, quintuple.aspect, quintuple.opinion)
-    return all(span is None or span.start >= 0 for span in spans)
+    spans = [span for span in (quintuple.subject, quintuple.object, quintuple.aspect, quintuple.opinion) if span]
+    return min((span.start for span in spans), default=-1) >= 0
 
 
 def _routed(items: Sequence[T], text_of: Callable[[T], str], run: Callable[[str, list[T]], Sequence[R]]) -> list[R]:

@@ -40,6 +40,8 @@ class Thresholds:
     temperature: float = 1.0
     """Divides the verdict logits, which calibrates `confidence`."""
     gate: float = 0.0
+    aspect: float = 0.3
+    """The probability that an aspect outside a quintuple needs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,8 @@ class Reading:
     counterpart: float = 0.0
     candidates: tuple[Quintuple, ...] = ()
     names: tuple[tuple[Span, NameUse], ...] = ()
+    aspects: tuple[tuple[Span, float], ...] = ()
+    """What a verdict would rest on, each with its probability."""
 
     def quintuples(self, thresholds: Thresholds) -> list[Quintuple]:
         """The candidates that pass, in reading order."""

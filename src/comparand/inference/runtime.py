@@ -21,9 +21,14 @@ log = logging.getLogger(__name__)
 
 # Both encoder graphs read the same 8-bit weights. The second makes floats of them: GPUs lack the first's kernels.
 ENCODER, FLOAT_ENCODER, ELEMENTS, GATE = "encoder.onnx", "encoder-float.onnx", "elements.onnx", "gate.onnx"
+ASPECTS = "aspects.onnx"
 WEIGHTS, TOKENIZER, CONFIG = "weights.safetensors", "tokenizer.json", "config.json"
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _GPU_BATCH_TOKENS = 8192
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,8 @@ class OnnxGraph:
     def __init__(self, path: Path, hardware: Hardware) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        # Left alone, ONNX Runtime counts the machine's cores, not those that this process may use.
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
-        options.intra_op_num_threads = hardware.threads or (usable if usable != os.cpu_count() else 0)
-        # Several graphs and the tokenizer take turns, so an idle one must not spin on the cores.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # `Model.spread` gives each core batches of its own.
+        options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
         providers = [_CUDA, _CPU] if hardware.gpu else [_CPU]
         self._session = onnxruntime.InferenceSession(str(path), options, providers=providers)
@@ -76,12 +78,12 @@ def open_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Model:
         if not (encoder and encoder.on_gpu):
             encoder = OnnxGraph(folder / ENCODER, replace(hardware, device="cpu"))
         elements = OnnxGraph(folder / ELEMENTS, hardware)
-        gate = OnnxGraph(folder / GATE, hardware) if GATE in manifest.files else None
+        gate, aspects = (OnnxGraph(folder / n, hardware) if n in manifest.files else None for n in (GATE, ASPECTS))
         tokenizer = read_tokenizer(folder)
     except Exception as error:  # Both libraries raise classes that share no narrower base.
         raise InputError(f"Cannot load the model {folder}: {error}") from error
     if encoder.on_gpu:
-        return Model(tokenizer, encoder, elements, thresholds, gate, _GPU_BATCH_TOKENS)
+        return Model(tokenizer, encoder, elements, thresholds, gate, aspects, _GPU_BATCH_TOKENS)
     if hardware.device == "cuda":
         log.warning("A GPU was asked for, but ONNX Runtime offers none, so the CPU is used. Install onnxruntime-gpu.")
-    return Model(tokenizer, encoder, elements, thresholds, gate)
+    return Model(tokenizer, encoder, elements, thresholds, gate, aspects, threads=hardware.threads or usable_cores())

@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection
 
 from comparand.catalog.catalog import Catalog
 from comparand.errors import ComparandError
+from comparand.inference.runtime import usable_cores
 from comparand.runs.analysis import Analysis, Worker
 from comparand.runs.shards import Group, Shard, Workspace
 
@@ -45,7 +46,7 @@ class LocalEngine:
         catalog: Catalog,
         finished: Callable[[Shard], None],
     ) -> None:
-        cores = _cores()
+        cores = usable_cores()
         spread = len(shards) >= _MANY_SHARDS and analysis.device != "cuda"
         workers = min(self.workers or (cores // _CORES_PER_WORKER if spread else 1), len(shards))
         if workers <= 1:
@@ -64,10 +65,6 @@ class LocalEngine:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 for future in done:
                     finished(future.result())
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

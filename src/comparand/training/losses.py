@@ -38,7 +38,7 @@ def total_loss(network: Network, batch: Sequence[Instance]) -> Tensor:
         return (
             _binary(sentence[:, 0], [each.comparative for each in batch])
             + _binary(sentence[:, 1], [each.counterpart for each in batch])
-            + _spans(opinions[labelled], [batch[row].opinions or () for row in labelled])
+            + span_loss(opinions[labelled], [batch[row].opinions or () for row in labelled])
             + _elements(network, batch, tokens, inputs["mask"])
             + _WEIGHTS["names"] * _names(batch, names)
             + _verdicts(batch, verdicts)
@@ -57,7 +57,7 @@ def _classes(logits: Tensor, targets: Sequence[int], smoothing: float = 0.0) -> 
     return cross_entropy(logits, wanted, ignore_index=-1, reduction="sum", label_smoothing=smoothing)
 
 
-def _spans(scores: Tensor, gold: Sequence[Collection[TokenSpan]]) -> Tensor:
+def span_loss(scores: Tensor, gold: Sequence[Collection[TokenSpan]]) -> Tensor:
     """A multi-label log-sum-exp loss: it lifts the right spans above zero and the many wrong ones below."""
     right = torch.zeros_like(scores, dtype=torch.bool)
     for row, spans in enumerate(gold):
@@ -76,7 +76,7 @@ def _elements(network: Network, batch: Sequence[Instance], tokens: Tensor, mask:
     inner = [(index, at) for index, (first, last) in enumerate(spans) for at in range(first + 1, last)]
     inner_scores = gaps[[index for index, _ in inner], [at for _, at in inner]]
     return (
-        _WEIGHTS["elements"] * _spans(elements.flatten(0, 1), [gold for each in opinions for gold in each.elements])
+        _WEIGHTS["elements"] * span_loss(elements.flatten(0, 1), [gold for each in opinions for gold in each.elements])
         + _classes(preference, [PREFERENCES.index(each.preference) for each in opinions], _SMOOTHING)
         + _binary(inner_scores, [at in opinions[index].gap for index, at in inner])
     )

@@ -42,25 +42,29 @@ def has_counterpart(example: Example) -> bool:
     return any(verdict and verdict.preferred for verdict in verdicts)
 
 
+def covering(tokens: Tokens, start: int, end: int) -> TokenSpan:
+    """The first and last token of that stretch of the sentence."""
+    inside = [index for index, (first, last) in enumerate(tokens.offsets) if first < end and start < last > first]
+    return (inside[0], inside[-1]) if inside else (0, 0)
+
+
 def sentence_instance(example: Example, tokens: Tokens) -> Instance:
     """The targets of the pass over an unmasked sentence, which `tokens` encode."""
 
-    def covering(start: int, end: int) -> TokenSpan:
-        start, end = start - example.sentence[0], end - example.sentence[0]
-        inside = [index for index, (first, last) in enumerate(tokens.offsets) if first < end and start < last > first]
-        return (inside[0], inside[-1]) if inside else (0, 0)
+    def at(start: int, end: int) -> TokenSpan:
+        return covering(tokens, start - example.sentence[0], end - example.sentence[0])
 
     def placed(span: Span | None) -> TokenSpan:
-        return covering(span.start, span.end) if span else (0, 0)
+        return at(span.start, span.end) if span else (0, 0)
 
     opinions: dict[TokenSpan, Opinion] = {}
     for quintuple in example.quintuples or ():
         parts = quintuple.opinion.parts if quintuple.opinion else ()
-        gap = list(range(covering(*parts[0])[1] + 1, covering(*parts[-1])[0])) if parts else []
+        gap = list(range(at(*parts[0])[1] + 1, at(*parts[-1])[0])) if parts else []
         opinion = opinions.setdefault(placed(quintuple.opinion), Opinion(quintuple.preference, gap))
         for spans, span in zip(opinion.elements, (quintuple.subject, quintuple.object, quintuple.aspect), strict=True):
             spans.add(placed(span))
-    names = [(covering(*mention), use) for mention, use in names_in(example)]
+    names = [(at(*mention), use) for mention, use in names_in(example)]
     return Instance(
         tokens,
         comparative=example.comparative,
