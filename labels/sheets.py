@@ -124,7 +124,7 @@ def main() -> None:
     args = parser.parse_args()
 
     barred = {json.loads(line)["text"].strip() for path in args.exclude for line in path.open(encoding="utf-8")}
-    labelled = [json.loads(line) for path in HERE.glob("real/*.jsonl") for line in path.open()]
+    labelled = [json.loads(line) for path in HERE.glob("real/**/*.jsonl") for line in path.open()]
     done = {(each["file"], each["row"], each["field"], each["passage"][0] + each["sentence"][0]) for each in labelled}
     chosen: list[Item] = []
     for domain, count in (each.split("=") for each in args.counts):

@@ -53,7 +53,11 @@ class OnnxGraph:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
         providers = [_CUDA, _CPU] if hardware.gpu else [_CPU]
-        self._session = onnxruntime.InferenceSession(str(path), options, providers=providers)
+        # On a CPU, SkipLayerNormalization takes four times as long as the operators that it would replace.
+        unfused = [] if hardware.gpu else ["SkipLayerNormFusion"]
+        self._session = onnxruntime.InferenceSession(
+            str(path), options, providers=providers, disabled_optimizers=unfused
+        )
         self._outputs = [output.name for output in self._session.get_outputs()]
         self.on_gpu = _CUDA in self._session.get_providers()
 

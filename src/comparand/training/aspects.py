@@ -26,7 +26,7 @@ from comparand.training.targets import TokenSpan, covering
 
 log = logging.getLogger(__name__)
 
-FEWEST = 300
+FEWEST_TAGGED = 300
 """Labelled sentences. With fewer, a fine-tuned model keeps the tagger that it started from."""
 _CHANNELS, _EPOCHS, _BATCH_TOKENS = 64, 12, 1024
 
@@ -108,7 +108,7 @@ def _fitted(data: Sequence[_Batch], random: Random) -> Tagger:
     tagger = Tagger()
     pool_dropout(tagger)
     optimizer = torch.optim.AdamW(tagger.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=_EPOCHS * len(data) + 1, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=_EPOCHS * len(data) + 20, pct_start=0.1)
     for _ in range(_EPOCHS):
         for batch in random.sample(data, len(data)):
             torch.autograd.backward(span_loss(tagger(batch.tokens, batch.mask), batch.spans))

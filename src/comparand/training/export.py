@@ -12,10 +12,13 @@ from comparand.training.network import Network
 from comparand.training.quantisation import references, write_weights
 
 
-def export(network: Network, tokenizer: Tokenizer, folder: Path) -> list[str]:
-    """Write all but the gate and the manifest, and give the files' names."""
+def export(network: Network, tokenizer: Tokenizer, folder: Path, unchanged_from: Path | None = None) -> list[str]:
+    """Write the network and its tokenizer, and give the files' names. Weights that were not trained are copied."""
     network = network.cpu().eval()
-    write_weights(folder / WEIGHTS, network.state_dict())
+    if unchanged_from:
+        write_whole(folder / WEIGHTS, (unchanged_from / WEIGHTS).read_bytes())
+    else:
+        write_weights(folder / WEIGHTS, network.state_dict())
     weights = references(folder / WEIGHTS)
     config = network.encoder.transformer.config.to_diff_dict()
     files: dict[str, str | bytes] = {

@@ -6,7 +6,7 @@ from typing import Any
 from comparand.inference.model import Model
 from comparand.records import Against, Preferred
 from comparand.training.sources import Split
-from comparand.training.targets import questions_of
+from comparand.training.tuning import dev_questions
 
 # A rate of fewer cases says nothing.
 _FEWEST = 20
@@ -14,17 +14,17 @@ _FEWEST = 20
 
 def dev_figures(model: Model, splits: Sequence[Split]) -> list[dict[str, Any]]:
     """Rates of right and wrong verdicts on the fully labelled dev sentences."""
-    asked = [pair for split in splits for each in split.dev if each.complete for pair in questions_of(each)]
+    asked, likely = dev_questions(model, splits)
     rulings = model.rule([question for question, _ in asked])
     cases: dict[str, list[bool]] = {}
 
     def note(name: str, outcome: bool) -> None:
         cases.setdefault(name, []).append(outcome)
 
-    for (_, verdicts), found in zip(asked, rulings, strict=True):
+    for (_, verdicts), found, chance in zip(asked, rulings, likely, strict=True):
         for against, verdict in verdicts.items():
             kind = "a named rival" if against is Against.RIVAL else "an earlier version or unnamed competitors"
-            ruling = found.get(against)
+            ruling = found.get(against) if chance >= model.thresholds.counterpart else None
             if verdict.preferred:
                 note(f"Comparisons with {kind} that are missed", ruling is None)
             if ruling:

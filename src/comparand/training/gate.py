@@ -9,7 +9,6 @@ from random import Random
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from comparand.corpora.examples import Example
 from comparand.files import write_whole
@@ -28,7 +27,12 @@ from comparand.training.targets import has_counterpart
 
 log = logging.getLogger(__name__)
 
-_WORD_WIDTH, _CHANNELS, _EPOCHS = 24, 64, 5
+_WORD_WIDTH, _CHANNELS, _EPOCHS = 32, 64, 4
+# The gate learns the model's log-odds, which say far more about the rare cases than its verdicts do.
+_RANGE, _LABELLED = (1e-4, 0.999), 0.95
+# A score that is too low loses a vote, and one that is too high only time.
+_TOO_LOW = 5
+_HELD_OUT = 10
 # Of the dev sentences with an unnamed counterpart. Sentences that name a rival never meet the gate.
 _KEPT = 0.98
 
@@ -49,14 +53,13 @@ class Gate(nn.Module):
         self.words: nn.Module = nn.Embedding(*reduced.shape, _weight=reduced / reduced.std() * 0.3)  # type: ignore[misc]
         self.near = nn.Conv1d(reduced.shape[1], _CHANNELS, 3, padding=1)
         self.far = nn.Conv1d(_CHANNELS, _CHANNELS, 3, padding=2, dilation=2)
-        self.dropout = nn.Dropout1d(0.1)
         self.out = nn.Sequential(nn.Linear(_CHANNELS, _CHANNELS), nn.ReLU(), nn.Linear(_CHANNELS, 1))
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         real = mask.unsqueeze(1).float()
-        near = self.near(self.dropout(self.words(ids)).transpose(1, 2) * real).relu() * real
+        near = self.near(self.words(ids).transpose(1, 2) * real).relu() * real
         logits: Tensor = self.out(((near + self.far(near).relu()) * real).amax(2))
-        return logits[:, 0]
+        return logits[:, 0] - 3  # Most sentences compare nothing.
 
     def frozen(self) -> "Gate":
         self.words = _SmallTable(self.words.get_parameter("weight").detach())
@@ -81,26 +84,19 @@ def distil_gate(
     """Write the gate into `folder`, and give its threshold and dev figures."""
     random = Random(recipe.seed)
     torch.manual_seed(recipe.seed)
-    sentences = [_text(each) for each in _sample(reviews.files, recipe.language, recipe.gate_sentences * 4, random)]
-    # Comparisons are rare, so a first gate picks which of many more sentences the model is asked about.
-    first, rest = sentences[: recipe.gate_sentences // 4], sentences[recipe.gate_sentences // 4 :]
-    log.info("Distilling the gate on %d sentences", len(sentences))
-    known = np.array([has_counterpart(example) for example in reviews.labelled], dtype=np.float32)
-    targets = np.concatenate([_counterpart_chances(model, first), known])
-    first += [example.sentence_text for example in reviews.labelled]
-    ranked = np.argsort(-_chances(_fitted(model, words, first, targets, random), model, rest), kind="stable")
-    asked, unasked = np.split(ranked, [recipe.gate_sentences * 3 // 4])
-    targets = np.concatenate([targets, _counterpart_chances(model, [rest[index] for index in asked])])
-    # The lowest-ranked half of the rest serves as negatives unasked, which keeps the sample like a real export.
-    plain = [rest[index] for index in unasked[len(unasked) // 2 :]]
-    targets = np.concatenate([targets, np.zeros(len(plain), dtype=np.float32)])
-    gate = _fitted(model, words, [*first, *(rest[index] for index in asked), *plain], targets, random)
+    sample = _sample(reviews.files, recipe.language, recipe.gate_sentences, random)
+    log.info("Distilling the gate on %d sentences", len(sample))
+    held = len(sample) // _HELD_OUT
+    sentences = [_text(each) for each in sample[held:]]
+    known = [example.sentence_text for example in reviews.labelled if has_counterpart(example)]
+    chances = np.concatenate([_counterpart_chances(model, sentences), np.full(len(known), _LABELLED)]).clip(*_RANGE)
+    gate = _fitted(model, words, sentences + known, np.log(chances / (1 - chances)).astype(np.float32), random)
     ones = torch.ones(2, 7, dtype=torch.long)
     graph = traced(gate.frozen(), {"ids": ones, "mask": ones.clone()}, ["logit"])
     write_whole(folder / GATE, graph.SerializeToString())
 
-    dev = _sample(reviews.dev_files, recipe.language, recipe.gate_sentences // 3, random)
     gated = replace(model, gate=OnnxGraph(folder / GATE, Hardware()))
+    dev = sample[:held] + _sample(reviews.dev_files, recipe.language, held, random)
     chances = gated.gate_chances([_text(each) for each in dev])
     likely = np.flatnonzero(_counterpart_chances(model, [_text(each) for each in dev]) >= model.thresholds.counterpart)
     rulings = model.rule([dev[index] for index in likely])
@@ -144,22 +140,16 @@ def _tensors(model: Model, sentences: Sequence[str], budget: int) -> list[tuple[
 
 
 def _fitted(model: Model, words: Tensor, sentences: Sequence[str], targets: Floats, random: Random) -> Gate:
-    gate, data, wanted = Gate(words), _tensors(model, sentences, 4096), torch.from_numpy(targets)
-    optimizer = torch.optim.AdamW(gate.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=_EPOCHS * len(data) + 1)
+    gate, data, wanted = Gate(words), _tensors(model, sentences, 2048), torch.from_numpy(targets)
+    table, *layers = gate.parameters()
+    optimizer = torch.optim.AdamW([{"params": [table]}, {"params": layers}], weight_decay=0.05, fused=True)
+    steps = _EPOCHS * len(data) + 20
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, [2e-2, 6e-3], total_steps=steps, pct_start=0.1)
     for _ in range(_EPOCHS):
         for batch, inputs in random.sample(data, len(data)):
-            loss = binary_cross_entropy_with_logits(gate(**inputs), wanted[batch], reduction="sum")
-            torch.autograd.backward(loss / 200)
+            errors = gate(**inputs) - wanted[batch]
+            torch.autograd.backward((errors.square() * torch.where(errors < 0, _TOO_LOW, 1)).sum() / 2000)
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
     return gate.eval()
-
-
-@torch.no_grad()
-def _chances(gate: Gate, model: Model, sentences: Sequence[str]) -> Floats:
-    chances = np.zeros(len(sentences), dtype=np.float32)
-    for batch, inputs in _tensors(model, sentences, 16384):
-        chances[batch] = gate(**inputs).sigmoid().numpy()
-    return chances

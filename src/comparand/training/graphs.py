@@ -19,7 +19,7 @@ from comparand.training.network import WIDTH, Elements, Heads, Network
 from comparand.training.quantisation import SCALE
 
 _OPSET, _IR_VERSION = 17, 8
-_FUSED = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization"}
+_FUSED = {"BiasGelu", "FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
 _TRANSFORMER = "encoder.transformer."
 
 
@@ -108,7 +108,9 @@ class _TransformerBuilder(_Builder):
             attended = self.op("MultiHeadAttention", *self._products(states, *names), bias, lengths, num_heads=heads)
             states = self._added(attended, states, f"{layer}attention.output")
             inner = f"{layer}intermediate.dense"
-            widened = self.op("BiasGelu", *self._products(states, inner), self.weight(f"{inner}.bias"))
+            # The approximation errs far less than the rounding to 8 bits that follows it.
+            gelu = "FastGelu" if self._integers else "BiasGelu"
+            widened = self.op(gelu, *self._products(states, inner), self.weight(f"{inner}.bias"))
             states = self._added(widened, states, f"{layer}output")
         return states
 
@@ -129,9 +131,9 @@ class _TransformerBuilder(_Builder):
         return self.weight(f"{prefix}LayerNorm.weight"), self.weight(f"{prefix}LayerNorm.bias")
 
     def _added(self, states: str, residual: str, name: str) -> str:
-        inputs = *self._products(states, f"{name}.dense"), residual, *self._norm(f"{name}.")
-        bias = self.weight(f"{name}.dense.bias")
-        return self.op("SkipLayerNormalization", *inputs, bias, epsilon=self._config.layer_norm_eps)
+        biased = self.op("Add", *self._products(states, f"{name}.dense"), self.weight(f"{name}.dense.bias"))
+        summed = self.op("Add", biased, residual)
+        return self.op("LayerNormalization", summed, *self._norm(f"{name}."), epsilon=self._config.layer_norm_eps)
 
     def _products(self, states: str, *names: str) -> list[str]:
         """`states` times each named matrix, without the bias."""
@@ -142,6 +144,6 @@ class _TransformerBuilder(_Builder):
         step, zero = self.constant(1 / 127, np.float32), self.constant(128, np.uint8)
         largest = self.op("ReduceMax", self.op("Abs", states), axes=[-1])
         largest = self.op("Max", largest, self.constant(1e-6, np.float32))
-        quantised = self.op("QuantizeLinear", self.op("Div", states, largest), step, zero)
+        quantised = self.op("QuantizeLinear", self.op("Mul", states, self.op("Reciprocal", largest)), step, zero)
         products = [self.op("MatMulIntegerToFloat", quantised, each, step, scale, zero) for each, scale in matrices]
         return [self.op("Mul", product, largest) for product in products]

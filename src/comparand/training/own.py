@@ -2,23 +2,22 @@
 
 import logging
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
 
 from comparand.errors import InputError
+from comparand.files import write_whole
 from comparand.inference.manifest import MANIFEST, OWN_SYSTEM, Manifest
 from comparand.inference.models import DEFAULT, SHIPPED
 from comparand.inference.outputs import Thresholds
-from comparand.inference.runtime import GATE, Hardware, open_model
+from comparand.inference.runtime import ASPECTS, GATE, Hardware, open_model
+from comparand.training.aspects import FEWEST_TAGGED, add_tagger
 from comparand.training.export import export
 from comparand.training.figures import dev_figures
 from comparand.training.gate import GateData, distil_gate
 from comparand.training.hardware import pool_dropout
 from comparand.training.job import Job
 from comparand.training.loop import Schedule, fit
-from comparand.training.network import Network
 from comparand.training.pretrained import from_folder, from_hub
 from comparand.training.recipe import Recipe, from_table
 from comparand.training.sources import Split, read_source
@@ -36,15 +35,27 @@ def train_own(job: Job) -> Manifest:
             "No sentence is left for dev, on which the checkpoint is chosen. Raise dev_share, or add data."
         )
     gate_data = _gate_data(job, recipe, splits)
+    origin = SHIPPED / recipe.language if recipe.encoder == DEFAULT else job.base / recipe.encoder
+    parent = Manifest.read(origin) if (origin / MANIFEST).exists() else None
+    if not (recipe.epochs or parent):
+        raise InputError(
+            f"epochs must not be zero, since the encoder {recipe.encoder} is not a trained model folder."
+        )
     torch.manual_seed(recipe.seed)
-    network, tokenizer, parent = _start(recipe, job.base)
-    pool_dropout(network)
+    name = str(origin) if origin.is_dir() else recipe.encoder
+    network, tokenizer = from_folder(origin) if parent else from_hub(name, recipe.layers)
     checkpoint = job.begin([example for split in splits for example in (*split.train, *split.dev)])
-    system = System(recipe, network.to(job.device), tokenizer, splits)
-    history = fit(system, Schedule(recipe.epochs, recipe.seed, averaging=recipe.averaging), checkpoint, job.on_step)
+    if parent and not recipe.epochs:
+        record = {"recipe": parent.recipe, "data": parent.data, **parent.training}
+        training: dict[str, object] = {"network": parent.training.get("network", record)}
+    else:
+        pool_dropout(network)
+        system = System(recipe, network.to(job.device), tokenizer, splits)
+        history = fit(system, Schedule(recipe.epochs, recipe.seed, averaging=recipe.averaging), checkpoint, job.on_step)
+        training = {"minutes": round(history.seconds / 60, 1), "dev_curve": history.curve}
 
     log.info("Exporting, and tuning the thresholds of the quantised model on dev")
-    files = export(network, tokenizer, job.out)
+    files = export(network, tokenizer, job.out, None if recipe.epochs else origin)
     manifest = Manifest(
         system=OWN_SYSTEM,
         language=recipe.language,
@@ -55,22 +66,28 @@ def train_own(job: Job) -> Manifest:
     ).with_files(job.out, files)
     model = open_model(job.out, manifest, Hardware())
     thresholds, scores = tune(model, splits)
-    thresholds = replace(thresholds, gate=0.0)
     model = replace(model, thresholds=thresholds)
+
+    tagged = [example for split in splits for example in split.train if example.aspects is not None]
+    if len(tagged) >= FEWEST_TAGGED:
+        dev = [example for split in splits for example in split.dev if example.aspects is not None]
+        aspect, aspect_scores = add_tagger(model, tagged, dev, job.out, recipe.seed)
+        thresholds, scores, files = replace(thresholds, aspect=aspect), scores | aspect_scores, [*files, ASPECTS]
     if recipe.gate_reviews:
         words = network.encoder.transformer.get_input_embeddings().weight.detach()
         gate, gate_scores = distil_gate(model, words, recipe, gate_data, job.out)
         thresholds, scores, files = replace(thresholds, gate=gate), scores | gate_scores, [*files, GATE]
-    training = {"minutes": round(history.seconds / 60, 1), "dev_curve": history.curve, "dev": scores}
-    manifest = replace(manifest, thresholds=asdict(thresholds), training=training, figures=dev_figures(model, splits))
-    return manifest.with_files(job.out, files)
-
-
-def _start(recipe: Recipe, base: Path) -> tuple[Network, Tokenizer, Manifest | None]:
-    folder = SHIPPED / recipe.language if recipe.encoder == DEFAULT else base / recipe.encoder
-    if (folder / MANIFEST).exists():
-        return *from_folder(folder), Manifest.read(folder)
-    return *from_hub(str(folder) if folder.is_dir() else recipe.encoder, recipe.layers), None
+    # A gate mimics one network's mistakes too, so only a network that did not change inherits it.
+    heritable = {ASPECTS} if recipe.epochs else {ASPECTS, GATE}
+    for inherited in heritable.intersection(parent.files if parent else ()).difference(files):
+        write_whole(job.out / inherited, (origin / inherited).read_bytes())
+        files.append(inherited)
+    return replace(
+        manifest,
+        thresholds=asdict(thresholds if GATE in files else replace(thresholds, gate=0.0)),
+        training={**training, "dev": scores},
+        figures=dev_figures(model, splits),
+    ).with_files(job.out, files)
 
 
 def _tasks(splits: list[Split]) -> list[str]:

@@ -40,6 +40,7 @@ class Recipe:
     layers: int = 0
     """Keep only this many of the encoder's layers. 0 keeps all."""
     epochs: int = 10
+    """With 0, a model folder's network stays as it is, and its thresholds, aspect tagger and gate are made anew."""
     rate: float = 1e-4
     head_rate: float = 1e-3
     batch_tokens: int = 768
@@ -57,7 +58,7 @@ class Recipe:
     def __post_init__(self) -> None:
         if self.language not in LANGUAGES:
             raise InputError(f"language is {self.language!r}. Expected one of {', '.join(LANGUAGES)}.")
-        for name in ("epochs", "rate", "head_rate", "batch_tokens", "data"):
+        for name in ("rate", "head_rate", "batch_tokens", "data"):
             if not getattr(self, name):
                 raise InputError(f"{name} must not be zero or empty.")
         if bool(self.gate_reviews) != bool(self.gate_dev_reviews):

@@ -12,13 +12,14 @@ from comparand.evaluation.quintuples import exact_f1
 from comparand.inference.decoding import Floats, softmax
 from comparand.inference.model import Model
 from comparand.inference.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Thresholds
+from comparand.text.masking import Question
 from comparand.training.sources import Split
-from comparand.training.targets import questions_of
+from comparand.training.targets import Verdicts, questions_of
 
 Scores = dict[str, float]
 # Below this, tuning would fit noise, and a threshold keeps the value that it has.
 _FEWEST_TO_TUNE = 200
-_UNNAMED_LOST = 0.15
+_COUNTERPART_GRID, _ABOUT_EQUAL = (0.03, 0.2, 0.5, 0.8, 0.9, 0.95, 0.98), 0.5
 _NOT_COMPARED = WINNERS.index(None)
 
 
@@ -27,7 +28,6 @@ def tune(model: Model, splits: Sequence[Split]) -> tuple[Thresholds, Scores]:
     dev = {_title(split): split for split in splits if split.dev}
     thresholds, main, others = _quintuples(model, dev)
     thresholds, verdicts = _verdicts(replace(model, thresholds=thresholds), dev)
-    thresholds = _counterpart(replace(model, thresholds=thresholds), dev)
     main |= verdicts
     for title, split in dev.items():
         masked = [(each.masked, each.rivals[0].verdict.preferred) for each in split.dev if each.masked and each.rivals]
@@ -81,8 +81,17 @@ def _quintuples(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores
     return thresholds, exact(thresholds), accuracy(thresholds)
 
 
+def dev_questions(model: Model, splits: Iterable[Split]) -> tuple[list[tuple[Question, Verdicts]], Floats]:
+    """The questions on dev, and for each the chance that decides whether `analyze` asks it: 1 if it names a rival."""
+    asked = [pair for split in splits for each in split.dev if each.complete for pair in questions_of(each)]
+    unnamed = [question.text[slice(*question.sentence)] for question, _ in asked if not question.asks_about_rival]
+    readings = iter(model.read(unnamed))
+    chances = [1.0 if question.asks_about_rival else next(readings).counterpart for question, _ in asked]
+    return asked, np.array(chances, dtype=np.float32)
+
+
 def _verdicts(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores]:
-    asked = [pair for split in dev.values() for each in split.dev if each.complete for pair in questions_of(each)]
+    asked, likely = dev_questions(model, dev.values())
     logits = model.verdict_scores([question for question, _ in asked])[..., WINNER_COLUMNS]
     rows = [
         [WINNERS.index(known[kind].preferred) if kind in known else -1 for kind in COUNTERPARTS] for _, known in asked
@@ -95,6 +104,7 @@ def _verdicts(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores]:
     def f1(thresholds: Thresholds, column: int) -> float:
         wanted, scores = gold[gold[:, column] >= 0, column], chances(thresholds, column)
         found = 1 - scores[:, _NOT_COMPARED] >= getattr(thresholds, COUNTERPARTS[column].value)
+        found &= likely[gold[:, column] >= 0] >= thresholds.counterpart
         right = found & (scores[:, :_NOT_COMPARED].argmax(1) == wanted)
         return float(200 * right.sum() / (found.sum() + (wanted != _NOT_COMPARED).sum()))
 
@@ -109,20 +119,11 @@ def _verdicts(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores]:
     if (gold[:, 0] >= 0).sum() >= _FEWEST_TO_TUNE:
         for column in present:
             # Dev is far denser in comparisons than an export, so a threshold under a half would flood real runs.
-            name, grid = COUNTERPARTS[column].value, np.arange(0.5, 0.81, 0.05)
+            name, grid = COUNTERPARTS[column].value, np.arange(0.5, 0.86, 0.05)
             thresholds = _best(thresholds, name, grid, lambda each, column=column: f1(each, column))  # type: ignore[misc]
+    if np.isin(gold[:, 1:], range(_NOT_COMPARED)).sum() >= _FEWEST_TO_TUNE // 4:
+        # Each question costs a second pass, so the strictest of the thresholds that do about equally well is taken.
+        tried = [replace(thresholds, counterpart=least) for least in _COUNTERPART_GRID]
+        qualities = [fmean(f1(each, column) for column in present if column) for each in tried]
+        thresholds = [each for each, f in zip(tried, qualities, strict=True) if f >= max(qualities) - _ABOUT_EQUAL][-1]
     return thresholds, {f"{COUNTERPARTS[column].value} F1": f1(thresholds, column) for column in present}
-
-
-def _counterpart(model: Model, dev: dict[str, Split]) -> Thresholds:
-    """The threshold that loses only the faintest unnamed counterparts. Most of what else it stops is a false alarm."""
-    unnamed = [
-        example.sentence_text
-        for split in dev.values()
-        for example in split.dev
-        if any(verdict and verdict.preferred for verdict in (example.earlier, example.others))
-    ]
-    if len(unnamed) < _FEWEST_TO_TUNE // 4:
-        return model.thresholds
-    least = np.quantile([reading.counterpart for reading in model.read(unnamed)], _UNNAMED_LOST)
-    return replace(model.thresholds, counterpart=round(float(np.clip(least, 0.03, 0.5)), 3))
