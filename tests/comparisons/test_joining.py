@@ -43,6 +43,19 @@ def test_each_rival_gets_its_own_quintuples_and_one_without_any_still_gets_a_lin
     assert [(line.quintuple, line.preferred) for line in lines] == [(None, CURRENT), (about_wavo, OTHER)]
 
 
+def test_a_verdict_with_no_stated_aspect_gets_a_line_for_each_tagged_one():
+    ads, radio = Span("ads", 40, 43), Span("radio", 50, 55)
+
+    def aspects(quintuples, tagged):
+        return [(bool(each.quintuple), each.aspect) for each in join([rival(BOPBOX, OTHER)], quintuples, tagged)]
+
+    assert aspects([], [ads, radio]) == [(False, ads), (False, radio)]
+    assert aspects([], [BOPBOX]) == [(False, None)]
+    assert aspects([quintuple(BOPBOX, IT, BETTER)], [IT, ads]) == [(True, None), (False, ads)]
+    assert aspects([Quintuple(BOPBOX, IT, radio, None, BETTER)], [ads]) == [(True, None)]
+    assert list(join([rival(BOPBOX, None)], [], [ads])) == []
+
+
 def test_a_mixed_sentence_keeps_both_directions():
     quintuples = [quintuple(IT, BOPBOX, BETTER), quintuple(IT, BOPBOX, WORSE)]
     assert joined([rival(BOPBOX, NONE)], quintuples) == [("Bopbox", CURRENT), ("Bopbox", OTHER)]

@@ -1,4 +1,5 @@
 import functools
+import json
 import subprocess
 import sys
 
@@ -11,6 +12,8 @@ from comparand.inference.models import Models
 from comparand.training import own
 from comparand.training.hardware import device_named
 from comparand.training.run import train
+
+ASPECTS = {"leaving for wavo sound": ["sound"], "leaving for wavo": []}
 
 
 def test_a_tiny_model_overfits_quintuples(overfitted):
@@ -70,6 +73,22 @@ def test_an_exported_model_can_be_fine_tuned(job, overfitted, tmp_path):
     assert (quintuple.subject.text, quintuple.opinion.text) == ("bopbox", "faster")
 
 
+def test_no_epochs_keep_the_network_and_add_an_aspect_tagger_that_fine_tuning_inherits(job, overfitted, tmp_path):
+    rivals = [{"mentions": ["wavo"], "preferred": "OTHER"}]
+    lines = [{"text": text, "rivals": rivals, "aspects": aspects} for text, aspects in ASPECTS.items()]
+    (tmp_path / "aspects.jsonl").write_text("".join(json.dumps(each) + "\n" for each in lines) * 400)
+    data = [{"name": str(tmp_path / "aspects.jsonl")}, {"name": "labels.jsonl", "dev_share": 1}]
+    before, after = Manifest.read(overfitted), train(job(tmp_path / "a", encoder=str(overfitted), epochs=0, data=data))
+    assert after.files == before.files | {"aspects.onnx": after.files["aspects.onnx"]}
+    assert after.training["network"]["dev_curve"] == before.training["dev_curve"]
+    readings = Models(tmp_path / "a").read(list(ASPECTS))
+    assert [[span.text for span, _ in reading.aspects] for reading, _, _ in readings] == list(ASPECTS.values())
+
+    tuned = train(job(tmp_path / "b", encoder=str(tmp_path / "a"), epochs=1))
+    assert tuned.files["aspects.onnx"] == after.files["aspects.onnx"]
+    assert ("gate.onnx" in tuned.files, tuned.thresholds["gate"]) == (False, 0)
+
+
 def test_a_model_of_quintuples_alone_leaves_verdicts_to_the_default(job, tmp_path):
     (tmp_path / "coqe.txt").write_text("bopbox is faster\t1\n[[1&&bopbox];[];[];[3&&faster];[1]]\n")
     data = [{"name": str(tmp_path / "coqe.txt")}, {"name": str(tmp_path / "coqe.txt"), "dev_share": 1}]
@@ -90,6 +109,7 @@ def test_another_run_is_not_replaced_unasked(job, overfitted, tmp_path):
     ("changes", "cause"),
     [
         ({"epoch": 3}, "Unknown recipe key 'epoch'"),
+        ({"epochs": 0}, "not a trained model folder"),
         ({"epochs": "3"}, "epochs is '3'"),
         ({"rate": -1}, "must not be negative"),
         ({"language": "fr"}, "Expected one of en, zh"),

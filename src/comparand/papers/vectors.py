@@ -64,7 +64,7 @@ class Frozen:
     def read(self, sentences: Sequence[str]) -> list[Vectors]:
         encoded = pieces_of(self.tokenizer, sentences)
         device = next(self.network.parameters()).device
-        read = {}
+        read: dict[int, Tensor] = {}
         for batch in batches([len(each.ids) for each in encoded], _BATCH_TOKENS):
             ids, mask = padded([encoded[index].ids for index in batch], device)
             states = self.network(input_ids=ids, attention_mask=mask)[0].cpu()

@@ -75,7 +75,7 @@ class Stages:
 
 
 def _product(elements: Elements) -> list[Candidate]:
-    return list(product(*([*spans[:_MOST_OF_A_ROLE]] or [None] for spans in elements)))
+    return list(product(*(spans[:_MOST_OF_A_ROLE] or (None,) for spans in elements)))
 
 
 def _features(vectors: Vectors, candidates: Sequence[Candidate]) -> Tensor:
@@ -86,7 +86,7 @@ def _features(vectors: Vectors, candidates: Sequence[Candidate]) -> Tensor:
 @torch.no_grad()
 def _fit(layer: nn.Linear, features: Tensor, labels: Tensor, balanced: bool) -> None:
     """A class that the labels lack is never predicted."""
-    seen = labels.unique().tolist()
+    seen = sorted(set(labels.tolist()))
     layer.weight.zero_()
     layer.bias.fill_(-1e4)[seen] = 0
     if len(seen) > 1:

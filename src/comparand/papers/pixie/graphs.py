@@ -65,5 +65,5 @@ def _graph(doc: Doc, vectors: Vectors, mentions: dict[int, bool]) -> Graph:
     edges = torch.eye(len(members), dtype=torch.bool)
     for one, other in [*((token.i, token.head.i) for token in doc), *pairwise(roots)]:
         edges[node_of[one], node_of[other]] = edges[node_of[other], node_of[one]] = True
-    nodes = torch.stack([torch.stack([vectors.of(at) for at in some or [None]]).mean(0) for some in members])
+    nodes = torch.stack([torch.stack([vectors.of(at) for at in some or (None,)]).mean(0) for some in members])
     return Graph(nodes, edges, current_first)
