@@ -2,6 +2,7 @@
 
 python labels/answers.py work/sheets/en-1       reads en-1.items.json and en-1.*.answers; writes real/en-1.jsonl
 python labels/answers.py work/sheets/en-banks --written     reads en-banks.*.answers; writes written/en-banks.jsonl
+python labels/answers.py work/sheets/en-cameras --corpus    the same with quintuples alone, into written/corpus/
 """
 
 import argparse
@@ -137,7 +138,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path)
     parser.add_argument("--written", action="store_true")
+    parser.add_argument("--corpus", action="store_true")
     args = parser.parse_args()
+    args.written |= args.corpus
     items = [] if args.written else json.loads(Path(f"{args.prefix}.items.json").read_text())
     records: dict[int, Item | None] = {}
     faults = 0
@@ -150,7 +153,10 @@ def main() -> int:
                 faults += 1
                 print(f"{path.name}: {line}\n    {error}")
     kept = [record for _, record in sorted(records.items()) if record]
-    out = HERE / ("written" if args.written else "real") / f"{args.prefix.name}.jsonl"
+    if args.corpus:
+        kept = [{key: record[key] for key in ("text", "quintuples")} for record in kept]
+    out = HERE / ("written/corpus" if args.corpus else "written" if args.written else "real")
+    out /= f"{args.prefix.name}.jsonl"
     lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in kept)
     out.write_text("".join(lines), encoding="utf-8")
     unanswered = [number for number in range(1, len(items) + 1) if number not in records]
