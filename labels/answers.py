@@ -120,9 +120,12 @@ def real(items: list[Item], line: str) -> tuple[int, Item | None]:
     item = items[int(number) - 1]
     if answer.strip() == "?":
         return int(number), None
+    return int(number), stand_off(item) | labels_of(item, answer.strip())
+
+
+def stand_off(item: Item) -> Item:
     where = {key: item[key] for key in ("file", "row", "field", "passage")}
-    digest = hashlib.sha256(item["text"].encode()).hexdigest()[:12]
-    return int(number), {**where, "sha256": digest, **labels_of(item, answer.strip())}
+    return {**where, "sha256": hashlib.sha256(item["text"].encode()).hexdigest()[:12]}
 
 
 def written(line: str) -> Item:

@@ -64,6 +64,21 @@ def sentence_of(item: Item) -> str:
     return str(item["text"][slice(*item["sentence"])])
 
 
+def place_of(item: Item) -> tuple[str, int, str, int]:
+    return item["file"], item["row"], item["field"], item["passage"][0] + item["sentence"][0]
+
+
+def unlabelled(reviews: Path, domain: str, exclude: list[Path]) -> list[Item]:
+    """The distinct sentences of a domain that `real/` lacks, shuffled."""
+    barred = {json.loads(line)["text"].strip() for path in exclude for line in path.open(encoding="utf-8")}
+    done = {place_of(json.loads(line)) for path in HERE.glob("real/**/*.jsonl") for line in path.open()}
+    found = list(items(reviews, domain))
+    known = {sentence_of(item).lower() for item in found if place_of(item) in done or item["review"].strip() in barred}
+    pool = list({text: item for item in found if (text := sentence_of(item).lower()) not in known}.values())
+    random.Random(domain).shuffle(pool)
+    return pool
+
+
 def rivals_in(item: Item) -> dict[str, str]:
     """The first spelling of each listed rival in the sentence."""
     start, end = item["sentence"]
@@ -98,8 +113,9 @@ def by_doubt(pool: list[Item], count: int, models: Models) -> list[Item]:
     return chosen + [unnamed[index] for index in ranked[: count - len(chosen)]]
 
 
-def question_of(item: Item) -> Question:
-    entities = {next(iter(rivals_in(item))): Entity.ASKED, item["product"]: Entity.CURRENT}
+def question_of(item: Item, rival: str | None = None) -> Question:
+    """About that rival, or else the first."""
+    entities = {rival or next(iter(rivals_in(item)), ""): Entity.ASKED, item["product"]: Entity.CURRENT}
     masks = tuple((start, end, entities.get(product, Entity.THIRD)) for start, end, product in item["mentions"])
     return Question(item["text"], tuple(item["sentence"]), masks)
 
@@ -123,25 +139,10 @@ def main() -> None:
     parser.add_argument("--exclude", type=Path, nargs="*", default=[], help="JSON Lines whose `text` is never chosen")
     args = parser.parse_args()
 
-    barred = {json.loads(line)["text"].strip() for path in args.exclude for line in path.open(encoding="utf-8")}
-    labelled = [json.loads(line) for path in HERE.glob("real/**/*.jsonl") for line in path.open()]
-    done = {(each["file"], each["row"], each["field"], each["passage"][0] + each["sentence"][0]) for each in labelled}
     chosen: list[Item] = []
     for domain, count in (each.split("=") for each in args.counts):
-        pool = {
-            sentence_of(item).lower(): item
-            for item in items(args.reviews, domain)
-            if item["review"].strip() not in barred
-        }
-        fresh = [
-            item
-            for item in pool.values()
-            if (domain, item["row"], item["field"], item["passage"][0] + item["sentence"][0]) not in done
-        ]
-        random.Random(domain).shuffle(fresh)
-        chosen += (
-            by_doubt(fresh, int(count), Models(args.model, threads=1)) if args.model else by_kind(fresh, int(count))
-        )
+        pool = unlabelled(args.reviews, domain, args.exclude)
+        chosen += by_doubt(pool, int(count), Models(args.model, threads=1)) if args.model else by_kind(pool, int(count))
     size = -(-len(chosen) // args.sheets)
     for sheet in range(args.sheets):
         part = chosen[sheet * size : (sheet + 1) * size]

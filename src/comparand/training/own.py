@@ -11,6 +11,7 @@ from comparand.inference.manifest import MANIFEST, OWN_SYSTEM, Manifest
 from comparand.inference.models import DEFAULT, SHIPPED
 from comparand.inference.outputs import Thresholds
 from comparand.inference.runtime import ASPECTS, GATE, Hardware, open_model
+from comparand.training.adapter import ADAPTER, Adapter
 from comparand.training.aspects import FEWEST_TAGGED, add_tagger
 from comparand.training.export import export
 from comparand.training.figures import dev_figures
@@ -37,25 +38,30 @@ def train_own(job: Job) -> Manifest:
     gate_data = _gate_data(job, recipe, splits)
     origin = SHIPPED / recipe.language if recipe.encoder == DEFAULT else job.base / recipe.encoder
     parent = Manifest.read(origin) if (origin / MANIFEST).exists() else None
-    if not (recipe.epochs or parent):
-        raise InputError(
-            f"epochs must not be zero, since the encoder {recipe.encoder} is not a trained model folder."
-        )
+    if not (recipe.epochs or parent or recipe.adapter):
+        raise InputError(f"epochs must not be zero, since the encoder {recipe.encoder} is not a trained model folder.")
     torch.manual_seed(recipe.seed)
     name = str(origin) if origin.is_dir() else recipe.encoder
     network, tokenizer = from_folder(origin) if parent else from_hub(name, recipe.layers)
+    unchanged = parent is not None and not (recipe.epochs or recipe.adapter)
+    adapter = Adapter(network, recipe.rank) if recipe.rank and not unchanged else None
+    if adapter and recipe.adapter:
+        adapter.read(job.base / recipe.adapter)
     checkpoint = job.begin([example for split in splits for example in (*split.train, *split.dev)])
-    if parent and not recipe.epochs:
-        record = {"recipe": parent.recipe, "data": parent.data, **parent.training}
-        training: dict[str, object] = {"network": parent.training.get("network", record)}
-    else:
+    training: dict[str, object] = {}
+    if recipe.epochs:
         pool_dropout(network)
         system = System(recipe, network.to(job.device), tokenizer, splits)
         history = fit(system, Schedule(recipe.epochs, recipe.seed, averaging=recipe.averaging), checkpoint, job.on_step)
         training = {"minutes": round(history.seconds / 60, 1), "dev_curve": history.curve}
+    elif parent:
+        record = {"recipe": parent.recipe, "data": parent.data, **parent.training}
+        training = {"network": parent.training.get("network", record)}
+    if adapter:
+        adapter.merge(job.out)
 
     log.info("Exporting, and tuning the thresholds of the quantised model on dev")
-    files = export(network, tokenizer, job.out, None if recipe.epochs else origin)
+    files = export(network, tokenizer, job.out, origin if unchanged else None) + ([ADAPTER] if adapter else [])
     manifest = Manifest(
         system=OWN_SYSTEM,
         language=recipe.language,
@@ -78,7 +84,7 @@ def train_own(job: Job) -> Manifest:
         gate, gate_scores = distil_gate(model, words, recipe, gate_data, job.out)
         thresholds, scores, files = replace(thresholds, gate=gate), scores | gate_scores, [*files, GATE]
     # A gate mimics one network's mistakes too, so only a network that did not change inherits it.
-    heritable = {ASPECTS} if recipe.epochs else {ASPECTS, GATE}
+    heritable = {ASPECTS, GATE} if unchanged else {ASPECTS}
     for inherited in heritable.intersection(parent.files if parent else ()).difference(files):
         write_whole(job.out / inherited, (origin / inherited).read_bytes())
         files.append(inherited)

@@ -39,8 +39,12 @@ class Recipe:
     data: tuple[Source, ...]
     layers: int = 0
     """Keep only this many of the encoder's layers. 0 keeps all."""
+    rank: int = 0
+    """Train a low-rank adapter of this rank in place of the encoder's matrices. 0 trains them all."""
+    adapter: str = ""
+    """An adapter file to start from."""
     epochs: int = 10
-    """With 0, a model folder's network stays as it is, and its thresholds, aspect tagger and gate are made anew."""
+    """With 0, a trained network stays as it is, and its thresholds, aspect tagger and gate are made anew."""
     rate: float = 1e-4
     head_rate: float = 1e-3
     batch_tokens: int = 768
@@ -61,6 +65,8 @@ class Recipe:
         for name in ("rate", "head_rate", "batch_tokens", "data"):
             if not getattr(self, name):
                 raise InputError(f"{name} must not be zero or empty.")
+        if self.adapter and not self.rank:
+            raise InputError("An adapter needs the rank that it was trained with.")
         if bool(self.gate_reviews) != bool(self.gate_dev_reviews):
             raise InputError("A gate needs both gate_reviews and gate_dev_reviews.")
 
