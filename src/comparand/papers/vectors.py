@@ -9,6 +9,7 @@ from torch import Tensor
 
 from comparand.corpora.examples import Offsets
 from comparand.inference.encoding import batches, padded_ids
+from comparand.training.hardware import mixed_precision
 
 _MOST_TOKENS, _BATCH_TOKENS = 512, 1024
 
@@ -67,6 +68,7 @@ class Frozen:
         read: dict[int, Tensor] = {}
         for batch in batches([len(each.ids) for each in encoded], _BATCH_TOKENS):
             ids, mask = padded([encoded[index].ids for index in batch], device)
-            states = self.network(input_ids=ids, attention_mask=mask)[0].cpu()
+            with mixed_precision(device):
+                states = self.network(input_ids=ids, attention_mask=mask)[0].float().cpu()
             read |= {index: row[: len(encoded[index].ids)] for index, row in zip(batch, states, strict=True)}
         return [Vectors(each, read[index]) for index, each in enumerate(encoded)]
