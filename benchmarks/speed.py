@@ -42,21 +42,22 @@ T5_SENTENCES, T5_BATCH = 192, 32
 HERE = Path(__file__).parent
 Votes = set[tuple[Any, ...]]
 
-# The real command, with a stopwatch around each call into ONNX Runtime.
+# The real command, with a stopwatch around each call into ONNX Runtime. The cores make calls side by side.
 _TIMED = """
 import atexit, sys, time, onnxruntime
-inside = [0.0]
+inside = []
 def timed(method):
     def call(*args, **kwargs):
         start = time.perf_counter()
         result = method(*args, **kwargs)
-        inside[0] += time.perf_counter() - start
+        inside.append(time.perf_counter() - start)
         return result
     return call
 session = onnxruntime.InferenceSession
 session.__init__, session.run = timed(session.__init__), timed(session.run)
-atexit.register(lambda: print("onnx seconds", inside[0], file=sys.stderr))
+atexit.register(lambda: print("onnx seconds a core", sum(inside) / usable_cores(), file=sys.stderr))
 from comparand.cli.main import main
+from comparand.inference.runtime import usable_cores
 main()
 """
 
@@ -139,7 +140,8 @@ def write_table(path: Path, reviews: Iterable[Review]) -> Path:
 def processor() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{os.cpu_count()} cores, {named[1] if named else platform.processor()}"
+    kernels = [flag for flag in ("avx2", "avx512_vnni", "avx_vnni") if info.exists() and flag in info.read_text()]
+    return ", ".join([f"{os.cpu_count()} cores", named[1] if named else platform.processor(), *kernels])
 
 
 def kept(gated: Votes, ungated: Votes) -> float:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from comparand import Against, Catalog, Review, read_reviews
+from comparand.inference.models import Models
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "reviews.csv"
 BOTH_NAMED = [
@@ -29,6 +30,24 @@ def verdicts(analyzer, text, product="Tunely", rivals=("Bopbox", "Wavo")):
 def test_swapping_the_names_flips_the_winner(analyzer, template):
     assert verdicts(analyzer, template.format(a="Tunely", b="Bopbox")) == {"Bopbox": "CURRENT"}
     assert verdicts(analyzer, template.format(a="Bopbox", b="Tunely")) == {"Bopbox": "OTHER"}
+
+
+@pytest.mark.parametrize(
+    ("text", "aspects"),
+    [
+        ("Too many ads, going back to Bopbox.", ["ads"]),
+        ("Bye Tunely, hello Bopbox!", [None]),
+        ("信号太差，准备换回Bopbox。", ["信号"]),
+    ],
+)
+def test_an_indirect_comparison_says_what_it_rests_on(analyzer, text, aspects):
+    lines = analyzer.analyze([text], product="Tunely", rivals=["Bopbox"])
+    assert [(line.aspect and line.aspect.text, line.opinion) for line in lines] == [(each, None) for each in aspects]
+
+
+def test_the_number_of_threads_changes_nothing():
+    sentences = [review.text for review in read_reviews(EXAMPLE)][:80]
+    assert Models(threads=1).read(sentences) == Models(threads=3).read(sentences)
 
 
 @pytest.mark.parametrize("template", BOTH_NAMED[:6])

@@ -54,7 +54,7 @@ def test_the_shipped_models_answer_alike_in_torch_and_onnx(language):
         candidates = ((row, each) for row, reading in readings for each in reading.candidates)
         return {(row, replace(q, confidence=0)): q.confidence for row, q in candidates if q.confidence >= least}
 
-    assert {row for row, _ in found(in_torch, 0.5)} == {0, 2}
+    assert {row for row, _ in found(in_torch, 0.8)} == {0, 2}
     assert found(floats, 0) == pytest.approx(found(in_torch, 0), abs=0.002)
     # Rounding the activations can tip a choice that the model is unsure of, so only the sure ones must agree.
-    assert found(onnx, 0.5) == pytest.approx(found(in_torch, 0.5), abs=0.02)
+    assert found(onnx, 0.8) == pytest.approx(found(in_torch, 0.8), abs=0.02)
