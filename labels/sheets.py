@@ -93,6 +93,8 @@ def kind_of(item: Item) -> str:
 def by_kind(pool: list[Item], count: int) -> list[Item]:
     chosen: list[Item] = []
     wanted = 0.0
+    # Most mentions of a name compare nothing, so those with a cue go first.
+    pool = sorted(pool, key=lambda item: not CUES.search(sentence_of(item)))
     for kind, share in SHARES.items():
         wanted += share * count
         chosen += [item for item in pool if kind_of(item) == kind][: round(wanted) - len(chosen)]
