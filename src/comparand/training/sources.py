@@ -26,8 +26,8 @@ class Split:
 def read_source(source: Source, base: Path, data: Path | None) -> Split:
     if source.name.lower() in CORPORA:
         return Split(source, load(source.name, "train", data), load(source.name, "dev", data))
-    pattern = base / source.name
-    paths = [str(pattern)] if pattern.exists() else sorted(glob.glob(source.name, root_dir=base))  # noqa: PTH207
+    exact = (base / source.name).exists()
+    paths = [source.name] if exact else sorted(glob.glob(source.name, root_dir=base))  # noqa: PTH207
     if not paths:
         raise InputError(f"{source.name} is neither a labelled file nor one of the corpora {', '.join(CORPORA)}.")
     split = Split(source, [], [])
