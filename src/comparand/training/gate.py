@@ -34,7 +34,7 @@ _RANGE, _LABELLED = (1e-4, 0.999), 0.95
 _TOO_LOW = 5
 _HELD_OUT = 10
 # Of the dev sentences with an unnamed counterpart. Sentences that name a rival never meet the gate.
-_KEPT = 0.98
+_KEPT = 0.99
 
 
 @dataclass(frozen=True)
