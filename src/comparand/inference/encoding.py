@@ -1,13 +1,13 @@
 """Text to the network's input. Training and inference share it, so they cannot drift apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from comparand.text.markup import Plain, plain
 from comparand.text.masking import Entity, Question
@@ -16,6 +16,7 @@ Ints = NDArray[np.int64]
 
 MOST_TOKENS = 400
 CONTEXT_BEFORE, CONTEXT_AFTER = 24, 14
+_TOKENISED_AT_ONCE = 256
 
 
 class Role(IntEnum):
@@ -45,14 +46,20 @@ class Tokens:
     offsets: Sequence[tuple[int, int]] = ()
 
 
+def _tokenised(encode: Callable[[list[str]], list[Encoding]], texts: list[str]) -> Iterator[Encoding]:
+    """A few at a time: an `Encoding` is large, and the tokenizer's threads keep the memory that they once took."""
+    for start in range(0, len(texts), _TOKENISED_AT_ONCE):
+        yield from encode(texts[start : start + _TOKENISED_AT_ONCE])
+
+
 def encode_ids(tokenizer: Tokenizer, sentences: Sequence[str]) -> list[list[int]]:
     """The gate's input. It sees every sentence, so it does without offsets."""
-    return [each.ids for each in tokenizer.encode_batch_fast([plain(sentence).text for sentence in sentences])]
+    return [each.ids for each in _tokenised(tokenizer.encode_batch_fast, [plain(text).text for text in sentences])]
 
 
 def encode_sentences(tokenizer: Tokenizer, sentences: Sequence[str]) -> list[Tokens]:
     views = [plain(sentence) for sentence in sentences]
-    encodings = tokenizer.encode_batch([view.text for view in views])
+    encodings = _tokenised(tokenizer.encode_batch, [view.text for view in views])
     return [_sentence(view, each.ids, each.offsets) for view, each in zip(views, encodings, strict=True)]
 
 
@@ -66,7 +73,7 @@ def _sentence(view: Plain, ids: list[int], offsets: list[tuple[int, int]]) -> To
 def encode_questions(tokenizer: Tokenizer, questions: Sequence[Question]) -> list[Tokens]:
     """Each sentence between the near ends of its neighbours, with stand-ins for the masked names."""
     painted = [_painted(question) for question in questions]
-    encodings = tokenizer.encode_batch([text for text, _ in painted])
+    encodings = _tokenised(tokenizer.encode_batch, [text for text, _ in painted])
     encoded = []
     for (_, paint), encoding in zip(painted, encodings, strict=True):
         first, *ids, last = encoding.ids
