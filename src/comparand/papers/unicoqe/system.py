@@ -35,6 +35,15 @@ class Recipe(PaperRecipe):
     """The multi-tuple sentences of this many steps are decoded together, which is far faster on a CPU."""
     alike: bool = False
     """Make each half of a batch from sentences of like length."""
+    negatives: float = 1.0
+    """The share of the sentences with no comparison that an epoch shows."""
+    frozen_embeddings: bool = False
+    """Leave the word embeddings as they are. Their gradient takes a sixth of a step on a CPU."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.negatives > 1:
+            raise InputError(f"The recipe's negatives is {self.negatives}. Expected a share, from 0 to 1.")
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,7 @@ class Training:
         self._gold = [[written(each) for each in example.quintuples or ()] for example in experiment.train]
         self._sources = generator.encode(self._sentences)
         self._lengths = [len(ids) for ids in generator.encode([*map(render, self._gold)], recipe.most_tokens)]
+        generator.network.get_input_embeddings().requires_grad_(not recipe.frozen_embeddings)
         self.module = nn.ModuleDict({"network": generator.network})
         # A buffer, so that a checkpoint holds the orders that were assigned ahead.
         self._default = torch.arange(max(map(len, self._gold))).repeat(len(self._gold), 1)
@@ -61,9 +71,10 @@ class Training:
         return torch.optim.AdamW(self.module.parameters(), self._recipe.rate, weight_decay=0.0, fused=True)
 
     def batches(self, epoch: int) -> list[Step]:
-        recipe = self._recipe
-        lengths = [len(ids) + 100 * (length // 8) for ids, length in zip(self._sources, self._lengths, strict=True)]
-        halves = shuffled_batches(lengths, -(-recipe.batch // 2), Random(f"{recipe.seed} {epoch}"), recipe.alike)
+        recipe, shown = self._recipe, self._shown(epoch)
+        lengths = [len(self._sources[index]) + 100 * (self._lengths[index] // 8) for index in shown]
+        places = shuffled_batches(lengths, -(-recipe.batch // 2), Random(f"{recipe.seed} {epoch}"), recipe.alike)
+        halves = [[shown[place] for place in half] for half in places]
         steps = [Step(halves[start : start + 2], []) for start in range(0, len(halves), 2)]
         for number, step in enumerate(steps if recipe.system == "unicoqe" else ()):
             # One tuple has one order, so only the other sentences need decoding.
@@ -84,6 +95,13 @@ class Training:
     def dev_scores(self) -> dict[str, float]:
         exchanges = int((self._orders != self._default).any(1).sum())
         return {**self._experiment.extractor_scores(self._generator), "exchanges": exchanges}
+
+    def _shown(self, epoch: int) -> list[int]:
+        """Every comparative sentence, and this epoch's draw of the others."""
+        plain = [index for index, gold in enumerate(self._gold) if not gold]
+        random = Random(f"{self._recipe.seed} {epoch} negatives")
+        drawn = set(random.sample(plain, round(self._recipe.negatives * len(plain))))
+        return [index for index, gold in enumerate(self._gold) if gold or index in drawn]
 
     def _target(self, index: int) -> str:
         gold = self._gold[index]
