@@ -154,6 +154,35 @@ def test_a_resumed_run_keeps_the_orders_assigned_ahead(trained, tmp_path, monkey
     assert all(torch.equal(whole[name], killed[name]) for name in whole)
 
 
+@pytest.mark.parametrize(("negatives", "plain"), [(1, 32), (0.5, 16), (0, 0)])
+def test_an_epoch_shows_every_comparison_and_a_new_draw_of_the_rest(negatives, plain, trained, tmp_path, monkeypatch):
+    epochs, batches = [], system.Training.batches
+
+    def recorded(self, epoch):
+        steps = batches(self, epoch)
+        epochs.append(sorted(index for step in steps for half in step.halves for index in half))
+        return steps
+
+    monkeypatch.setattr(system.Training, "batches", recorded)
+    trained(tmp_path, **QUICK | {"negatives": negatives, "alike": True})
+    comparative = {index for index in range(80) if index % 5 < 3}
+    assert [len(shown) for shown in epochs] == [48 + plain] * 2
+    assert all(comparative <= set(shown) and len(set(shown)) == len(shown) for shown in epochs)
+    assert (epochs[0] != epochs[1]) == (negatives == 0.5)
+
+
+def test_negatives_is_a_share(trained, tmp_path):
+    with pytest.raises(InputError, match=r"negatives is 50.*from 0 to 1"):
+        trained(tmp_path, **QUICK | {"negatives": 50})
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_frozen_embeddings_alone_stay_as_they_were(frozen, bench, trained, tmp_path):
+    trained(tmp_path, **QUICK | {"frozen_embeddings": frozen})
+    before, after = (load_file(folder / "model.safetensors") for folder in (bench / "t5", tmp_path))
+    assert [name for name in before if torch.equal(before[name], after[name])] == ["shared.weight"] * frozen
+
+
 def test_chinese_needs_mt5(bench, trained, tmp_path):
     quintuple = {"subject": "它", "object": "星河", "opinion": "快", "preference": "BETTER"}
     (bench / "zh.jsonl").write_text((json.dumps({"text": "它比星河快", "quintuples": [quintuple]}) + "\n") * 80)
