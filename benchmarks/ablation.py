@@ -15,16 +15,16 @@ from pathlib import Path
 import torch
 
 from comparand.evaluation.quintuples import exact_f1
-from comparand.inference.manifest import Manifest
-from comparand.inference.models import SHIPPED
-from comparand.inference.outputs import Thresholds
-from comparand.inference.runtime import Hardware, open_model
-from comparand.training.hardware import keep_warm, pool_dropout
-from comparand.training.loop import Schedule, fit
-from comparand.training.pretrained import from_hub
-from comparand.training.recipe import Recipe, from_table, read_table
-from comparand.training.sources import Split, read_source
-from comparand.training.system import System
+from comparand.lab.training.hardware import keep_warm, pool_dropout
+from comparand.lab.training.loop import Schedule, fit
+from comparand.lab.training.pretrained import from_hub
+from comparand.lab.training.recipe import Recipe, from_table, read_table
+from comparand.lab.training.sources import Split, read_source
+from comparand.lab.training.system import System
+from comparand.model.manifest import Manifest
+from comparand.model.models import SHIPPED
+from comparand.model.outputs import Thresholds
+from comparand.model.runtime import Hardware, open_model
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks/results/ablation.json"

@@ -57,7 +57,7 @@ session = onnxruntime.InferenceSession
 session.__init__, session.run = timed(session.__init__), timed(session.run)
 atexit.register(lambda: print("onnx seconds a core", sum(inside) / usable_cores(), file=sys.stderr))
 from comparand.cli.main import main
-from comparand.inference.runtime import usable_cores
+from comparand.model.runtime import usable_cores
 main()
 """
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
-from comparand.inference.models import Models
+from comparand.model.models import Models
 from comparand.records import Against
 from comparand.text.language import foreign_language, language_of
 from comparand.text.masking import Entity, Question

@@ -12,12 +12,12 @@ from pathlib import Path
 from answers import stand_off
 from sheets import Item, by_kind, items, place_of, question_of, rivals_in, sentence_of, unlabelled
 
-from comparand.inference.decoding import rulings_of, softmax
-from comparand.inference.manifest import OWN_SYSTEM, Manifest
-from comparand.inference.model import Model
-from comparand.inference.models import Models
-from comparand.inference.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Reading, Ruling, Thresholds
-from comparand.inference.runtime import Hardware, open_model
+from comparand.model.decoding import rulings_of, softmax
+from comparand.model.manifest import OWN_SYSTEM, Manifest
+from comparand.model.model import Model
+from comparand.model.models import Models
+from comparand.model.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Reading, Ruling, Thresholds
+from comparand.model.runtime import Hardware, open_model
 from comparand.records import Against, Quintuple, Span
 
 # The probabilities from which a teacher is believed: on a whole quintuple, and on any one choice.
@@ -47,7 +47,7 @@ def verdict(ruling: Ruling | None) -> Item:
 
 
 def names_agree(item: Item, reading: Reading) -> bool:
-    """Whether teacher and catalog see the same names. Verdict labels also teach which words are names."""
+    """Whether teacher and catalog see the same names. VerdictLabel labels also teach which words are names."""
     start, end = item["sentence"]
     listed = [(first - start, last - start) for first, last, _ in item["mentions"] if start <= first < end]
     met = [[span.start < last and first < span.end for first, last in listed] for span, _ in reading.names]

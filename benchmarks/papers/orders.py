@@ -11,10 +11,10 @@ from pathlib import Path
 from comparand.corpora.examples import Example
 from comparand.corpora.loading import load
 from comparand.errors import InputError
-from comparand.inference.manifest import Manifest
-from comparand.papers import systems
-from comparand.papers.unicoqe.generator import Generator
-from comparand.papers.unicoqe.system import order_losses
+from comparand.lab.papers import systems
+from comparand.lab.papers.unicoqe.generator import Generator
+from comparand.lab.papers.unicoqe.system import order_losses
+from comparand.model.manifest import Manifest
 
 
 def losses(folder: Path, examples: Sequence[Example], device: str = "auto") -> list[dict[str, float]]:

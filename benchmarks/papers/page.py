@@ -11,8 +11,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from comparand.inference.manifest import PAPER_SYSTEMS
-from comparand.training.recipe import from_table
+from comparand.lab.training.recipe import from_table
+from comparand.model.manifest import PAPER_SYSTEMS
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -78,7 +78,7 @@ def departures(recipe: dict[str, Any]) -> str:
     for path in sorted(ROOT.glob("recipes/papers/exact/*.toml")):
         written = tomllib.loads(path.read_text(encoding="utf-8"))
         if kind_of(written) == kind_of(recipe):
-            kind = import_module(f"comparand.papers.{PAPER_SYSTEMS[written['system']]}").Recipe
+            kind = import_module(f"comparand.lab.papers.{PAPER_SYSTEMS[written['system']]}").Recipe
             exact = asdict(from_table(kind, written))
             changed = [key for key in exact if key != "system" and recipe.get(key, exact[key]) != exact[key]]
             return ", ".join(f"{key} {short(recipe[key])} ({short(exact[key])})" for key in changed) or "none"

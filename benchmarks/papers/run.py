@@ -59,7 +59,7 @@ def main() -> None:
     manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
     recipe, training = manifest["recipe"], manifest["training"]
     if recipe.get("cross"):
-        from comparand.papers.pixie.cross import cross_scores
+        from comparand.lab.papers.pixie.cross import cross_scores
 
         test = cross_scores(folder, args.data, args.device)
     else:

@@ -23,8 +23,8 @@ from comparand.records import (
 if TYPE_CHECKING:
     from comparand.analyzer import Analyzer
     from comparand.catalog.catalog import Catalog
-    from comparand.reviews.reader import read_reviews
-    from comparand.runs.rebuild import summarize
+    from comparand.reading.reader import read_reviews
+    from comparand.run.rebuild import summarize
 
 __all__ = [
     "Against",
@@ -51,8 +51,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _LAZY = {
     "Analyzer": "analyzer",
     "Catalog": "catalog.catalog",
-    "read_reviews": "reviews.reader",
-    "summarize": "runs.rebuild",
+    "read_reviews": "reading.reader",
+    "summarize": "run.rebuild",
 }
 
 

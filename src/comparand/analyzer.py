@@ -6,13 +6,13 @@ from os import PathLike
 from typing import Any
 
 from comparand.catalog.catalog import Catalog
-from comparand.comparisons import discovery
-from comparand.comparisons.findings import Finding
-from comparand.comparisons.pipeline import Pipeline
 from comparand.errors import InputError
-from comparand.inference.models import DEFAULT, Models
+from comparand.judging import discovery
+from comparand.judging.pipeline import Pipeline
+from comparand.judging.results import JudgedReview
+from comparand.model.models import DEFAULT, Models
+from comparand.reading.reader import as_reviews
 from comparand.records import Comparison, Judgement, Quintuple, Review
-from comparand.reviews.reader import as_reviews
 
 _REVIEWS_AT_ONCE = 1000
 
@@ -63,7 +63,7 @@ class Analyzer:
 def _comparisons(pipeline: Pipeline, reviews: Iterator[Review]) -> Iterator[Comparison]:
     while some := list(islice(reviews, _REVIEWS_AT_ONCE)):
         for result in pipeline.run(some):
-            if isinstance(result, Finding):
+            if isinstance(result, JudgedReview):
                 yield from result.comparisons
 
 

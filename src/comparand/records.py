@@ -1,7 +1,8 @@
-"""The values that flow through comparand, from a review to a vote."""
+"""The values that flow through comparand, from a review to a verdict."""
 
 import datetime
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -101,6 +102,10 @@ class Review:
     date: datetime.date | None = None
     rating: float | None = None
     version: str | None = None
+    language: str | None = None
+    """The ISO 639-1 code that the export gives, if it has a language column."""
+    categories: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The export's other columns that are categories, such as country or plan. Never a person's name or id."""
 
     def fields(self) -> dict[str, str]:
         """The parts that hold any text, by name, in reading order."""
@@ -153,8 +158,19 @@ class Comparison:
     confidence: float
 
 
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """Words that ground a verdict. `start` and `end` index the review's `field`, in code points."""
+
+    field: str
+    text: str
+    start: int
+    end: int
+    topic: str | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Vote:
+class Verdict:
     """The one verdict of a review on a counterpart: a line of `verdicts.jsonl`."""
 
     source: str | None
@@ -167,3 +183,6 @@ class Vote:
     preferred: Preferred
     switch: Switch | None
     confidence: float
+    reasons: tuple[Reason, ...] = ()
+    judge: str = "model"
+    """Who decided: `model` or `llm`."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from comparand.corpora.examples import Example, Rival, Verdict
+from comparand.corpora.examples import Example, Rival, VerdictLabel
 from comparand.corpora.loading import load
 from comparand.errors import InputError
 from comparand.records import Preference, Preferred, Quintuple, Span, Switch
@@ -41,11 +41,11 @@ def test_offsets_index_the_passage(tmp_path):
         comparative=True,
         current=((12, 14),),
         rivals=(
-            Rival(((2, 5), (21, 24)), Verdict(Preferred.CURRENT, Switch.TO, True)),
-            Rival(((15, 20),), Verdict(None), name=False),
-            Rival(((29, 32),), Verdict(None)),
+            Rival(((2, 5), (21, 24)), VerdictLabel(Preferred.CURRENT, Switch.TO, True)),
+            Rival(((15, 20),), VerdictLabel(None), name=False),
+            Rival(((29, 32),), VerdictLabel(None)),
         ),
-        others=Verdict(Preferred.NONE),
+        others=VerdictLabel(Preferred.NONE),
         complete=True,
     )
     assert example.masked_for(example.rivals[0]) == "<current_entity> beats <other_entity> and Zed."

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from comparand.corpora.examples import Example, Rival, Tagged, Verdict
+from comparand.corpora.examples import Example, Rival, Tagged, VerdictLabel
 from comparand.corpora.loading import load
 from comparand.errors import InputError
 from comparand.records import Preference, Preferred, Quintuple, Span
@@ -69,14 +69,14 @@ def test_pixie_tags_are_aligned_with_the_raw_sentence(tmp_path, sentence, masked
     assert (example.text, example.masked, example.complete, example.quintuples) == (sentence, masked, False, None)
     assert [sentence[slice(*at)] for at in example.current] == current
     assert [sentence[slice(*at)] for at in example.rivals[0].mentions] == others
-    assert example.rivals[0].verdict == Verdict(Preferred.CURRENT, explicit=True)
+    assert example.rivals[0].verdict == VerdictLabel(Preferred.CURRENT, explicit=True)
 
 
 def test_pixie_falls_back_on_the_masked_sentence(tmp_path):
     header = ["comparison", "preferred", "sentence", "proc_sent"]
     (example,) = read_csv(tmp_path, header, ["1.0", "O", "worse then Bop", "worse than <other_entity>"])
     assert example.text == "worse than <other_entity>"
-    assert example.rivals == (Rival(((11, 25),), Verdict(Preferred.OTHER, explicit=False)),)
+    assert example.rivals == (Rival(((11, 25),), VerdictLabel(Preferred.OTHER, explicit=False)),)
 
 
 def test_pixie_gives_up_quickly_on_many_tags(tmp_path):
@@ -89,7 +89,7 @@ def test_compsent_takes_the_first_object_as_current(tmp_path):
     marked = '<span style="x">Teak:[OBJECT_B]</span> rots sooner than <span style="y">oak:[OBJECT_A]</span>.'
     (example,) = read_csv(tmp_path, ["most_frequent_label", "sentence_html"], ["WORSE", marked])
     assert (example.text, example.current) == ("Teak rots sooner than oak.", ((0, 4),))
-    assert example.rivals == (Rival(((22, 25),), Verdict(Preferred.OTHER, explicit=True)),)
+    assert example.rivals == (Rival(((22, 25),), VerdictLabel(Preferred.OTHER, explicit=True)),)
     assert example.masked == "<current_entity> rots sooner than <other_entity>."
 
 

@@ -9,12 +9,12 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from insights.invented import CATALOG, NEITHER, THEM, US, market, plain, said, summary_of
 from playwright.sync_api import sync_playwright
+from summary.invented import CATALOG, NEITHER, THEM, US, market, plain, said, summary_of
 
 from comparand.catalog.catalog import Catalog
-from comparand.insights import quotes
 from comparand.report.page import render
+from comparand.summary import quotes
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 WIDE = Catalog({name: [] for name in [*CATALOG.products, *(f"Brand{n}" for n in range(12))]}, topics=CATALOG.topics)
@@ -59,7 +59,7 @@ def number(text):
 
 def test_the_totals_on_the_page_equal_the_votes(show):
     page = show(summary_of(MARKET, WIDE, WIDE))
-    votes = [vote for finding in MARKET for vote in finding.votes]
+    votes = [vote for finding in MARKET for vote in finding.verdicts]
     totals = [number(page.inner_text(f"#{name}")) for name in ("votes", "wins", "losses", "neither")]
     assert totals == [len(votes), *(sum(vote.preferred is side for vote in votes) for side in (US, THEM, NEITHER))]
 

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from insights.invented import CATALOG, NEITHER, THEM, US, market, plain, said, summary_of
+from summary.invented import CATALOG, NEITHER, THEM, US, market, plain, said, summary_of
 
 from comparand.catalog.catalog import Catalog
 from comparand.errors import InputError

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from comparand import Against, Catalog, Review, read_reviews
-from comparand.inference.models import Models
+from comparand.model.models import Models
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "reviews.csv"
 BOTH_NAMED = [

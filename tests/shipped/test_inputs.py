@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from comparand import InputError
 from comparand.cli.main import app
 
-INPUTS = Path(__file__).parents[1] / "reviews" / "inputs"
+INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 CASES = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
 
 

@@ -87,12 +87,12 @@ def analyze(
     from comparand.cli.progress import watching
     from comparand.cli.report import show_summary
     from comparand.cli.terminal import messages
-    from comparand.reviews.options import ReadOptions
-    from comparand.runs import run
-    from comparand.runs.analysis import Analysis, Engine
-    from comparand.runs.call import Request
-    from comparand.runs.cluster import RayEngine
-    from comparand.runs.local import LocalEngine
+    from comparand.reading.options import ReadOptions
+    from comparand.run import run
+    from comparand.run.analysis import Analysis, Engine
+    from comparand.run.call import Request
+    from comparand.run.cluster import RayEngine
+    from comparand.run.local import LocalEngine
 
     options = ReadOptions(
         encoding=encoding,

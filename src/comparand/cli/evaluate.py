@@ -32,7 +32,7 @@ def evaluate(
     from comparand.corpora.published import CORPORA
     from comparand.errors import InputError
     from comparand.evaluation.scoring import questions, score
-    from comparand.inference.models import Models
+    from comparand.model.models import Models
 
     messages = Console(stderr=True)
     # Everything is read first, so that a mistake in the last file does not wait for the scores of the others.

@@ -9,7 +9,7 @@ from typing import Any
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from comparand.cli.terminal import messages, safe
-from comparand.runs.run import Watcher
+from comparand.run.run import Watcher
 
 _SECONDS_BETWEEN_LINES = 30
 _MOST_LAYOUTS = 10

@@ -20,7 +20,7 @@ def report(
 ) -> None:
     """Rewrite summary.json and report.html from a finished run, with no model."""
     from comparand.cli.terminal import messages
-    from comparand.runs.rebuild import rebuild
+    from comparand.run.rebuild import rebuild
 
     with messages.status("Writing the report"):
         summary = rebuild(folder, catalog)
@@ -30,8 +30,8 @@ def report(
 def show_summary(summary: dict[str, Any], folder: Path) -> None:
     """The table of rivals on stdout, and the counts, the notes and the report's path on stderr."""
     from comparand.cli.terminal import messages, safe
-    from comparand.insights.summary import standings, suggestions
-    from comparand.runs.folder import REPORT, SKIPPED
+    from comparand.run.folder import REPORT, SKIPPED
+    from comparand.summary.summary import standings, suggestions
 
     reviews = summary["reviews"]
     counts = f"Analysed {reviews['analyzed']:,} of {reviews['read']:,} reviews."

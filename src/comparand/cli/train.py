@@ -25,19 +25,19 @@ def train(
 ) -> None:
     """Train a model that --model loads. After a kill, the same command goes on from where it was."""
     try:
-        from comparand.papers import systems
-        from comparand.training.hardware import device_named
-        from comparand.training.job import Job
-        from comparand.training.recipe import read_table
-        from comparand.training.run import fine_tuning_recipe
-        from comparand.training.run import train as run
+        from comparand.lab.papers import systems
+        from comparand.lab.training.hardware import device_named
+        from comparand.lab.training.job import Job
+        from comparand.lab.training.recipe import read_table
+        from comparand.lab.training.run import fine_tuning_recipe
+        from comparand.lab.training.run import train as run
     except ModuleNotFoundError as error:
         raise InputError(
             f'Training needs {error.name}. In a clone of comparand, run: pip install ".[train]"'
         ) from error
     from rich.progress import Progress
 
-    from comparand.inference.manifest import OWN_SYSTEM
+    from comparand.model.manifest import OWN_SYSTEM
 
     is_recipe = source.endswith(".toml")
     recipe = read_table(Path(source)) if is_recipe else fine_tuning_recipe(source, data)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from comparand.corpora.examples import Example, Offsets, Rival, Verdict
+from comparand.corpora.examples import Example, Offsets, Rival, VerdictLabel
 from comparand.corpora.lines import at_line, numbered_rows
 from comparand.records import Preferred
 
@@ -33,6 +33,6 @@ def _example(marked: str, label: str, domain: str) -> Example:
     if len(mentions) != 2:
         raise ValueError("sentence_html does not mark both OBJECT_A and OBJECT_B.")
     first, second = mentions.values()
-    rival = Rival(tuple(second), Verdict(_PREFERRED[label], explicit=True))
+    rival = Rival(tuple(second), VerdictLabel(_PREFERRED[label], explicit=True))
     example = Example(text, (0, len(text)), current=tuple(first), rivals=(rival,), domain=domain)
     return replace(example, masked=example.masked_for(rival))

@@ -12,7 +12,7 @@ Offsets = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class VerdictLabel:
     """Who wins against one counterpart. `preferred` is None where the sentence does not compare with it."""
 
     preferred: Preferred | None
@@ -25,7 +25,7 @@ class Rival:
     """A named counterpart. `name` is False where a catalog matched an ordinary word ("nice beats")."""
 
     mentions: tuple[Offsets, ...]
-    verdict: Verdict
+    verdict: VerdictLabel
     name: bool = True
 
 
@@ -55,8 +55,8 @@ class Example:
     comparative: bool | None = None
     current: tuple[Offsets, ...] = ()
     rivals: tuple[Rival, ...] | None = None
-    earlier: Verdict | None = None
-    others: Verdict | None = None
+    earlier: VerdictLabel | None = None
+    others: VerdictLabel | None = None
     complete: bool = False
     masked: str | None = None
     domain: str = ""

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
-from comparand.corpora.examples import Example, Offsets, Rival, Verdict
+from comparand.corpora.examples import Example, Offsets, Rival, VerdictLabel
 from comparand.corpora.lines import at_line, numbered_lines
 from comparand.corpora.standoff import find_passage
 from comparand.records import Preference, Preferred, Quintuple, Span, Switch
@@ -120,14 +120,14 @@ def _rival(value: object, text: str, sentence: Offsets) -> Rival:
     if not mentions:
         raise ValueError('a rival has no "mentions". Unnamed counterparts go under "earlier" or "others".')
     if not _get(record, "name", bool, True):
-        return Rival(mentions, Verdict(None), name=False)
+        return Rival(mentions, VerdictLabel(None), name=False)
     return Rival(mentions, _verdict(record))
 
 
-def _verdict(record: dict[str, Any]) -> Verdict:
+def _verdict(record: dict[str, Any]) -> VerdictLabel:
     if "preferred" not in record:
         raise ValueError('"preferred" is missing. Give CURRENT, OTHER or NONE, or null for no comparison.')
-    return Verdict(
+    return VerdictLabel(
         None if record["preferred"] is None else _choice(record, "preferred", Preferred),
         None if record.get("switch") is None else _choice(record, "switch", Switch),
         None if record.get("explicit") is None else _get(record, "explicit", bool),

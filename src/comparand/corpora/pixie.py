@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from comparand.corpora.examples import CURRENT_TAG, OTHER_TAG, Example, Offsets, Rival, Verdict
+from comparand.corpora.examples import CURRENT_TAG, OTHER_TAG, Example, Offsets, Rival, VerdictLabel
 from comparand.corpora.lines import at_line, numbered_rows
 from comparand.records import Preferred
 
@@ -34,7 +34,7 @@ def _example(row: dict[str, str], domain: str) -> Example:
     if mentions is None:
         text, mentions = masked, [tag.span() for tag in _TAG.finditer(masked)]
     tagged = list(zip(_TAG.findall(masked), mentions, strict=True))
-    verdict = Verdict(_PREFERRED[row["preferred"]], explicit=_EXPLICIT[kind])
+    verdict = VerdictLabel(_PREFERRED[row["preferred"]], explicit=_EXPLICIT[kind])
     return Example(
         text,
         (0, len(text)),

@@ -10,12 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from comparand.errors import InputError
-from comparand.insights import scores, timeline
-from comparand.insights.ballots import OTHER_ASPECTS
-from comparand.insights.quotes import compact_json
-from comparand.insights.summary import FORMAT_VERSION
 from comparand.report import formats, takeaways
 from comparand.report.links import Links
+from comparand.summary import scores, timeline
+from comparand.summary.ballots import OTHER_ASPECTS
+from comparand.summary.quotes import compact_json
+from comparand.summary.summary import FORMAT_VERSION
 
 _STYLES = ("page.css", "charts.css", "quotes.css", "print.css")
 _SCRIPTS = ("filters.js", "cards.js", "page.js")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from comparand.insights.ballots import OTHER_ASPECTS
-from comparand.insights.scores import Score, added, lean, share, total
-from comparand.insights.timeline import FEWEST_REVIEWS
 from comparand.report.formats import counted
+from comparand.summary.ballots import OTHER_ASPECTS
+from comparand.summary.scores import Score, added, lean, share, total
+from comparand.summary.timeline import FEWEST_REVIEWS
 
 Json = dict[str, Any]
 

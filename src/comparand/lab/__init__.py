@@ -1,0 +1,1 @@
+"""Training and the papers' systems: the only code that needs torch."""

@@ -1,0 +1,114 @@
+"""Training our own network from a recipe, through to a finished model folder."""
+
+import logging
+from dataclasses import asdict, replace
+
+import torch
+
+from comparand.errors import InputError
+from comparand.files import write_whole
+from comparand.lab.training.adapter import ADAPTER, Adapter
+from comparand.lab.training.aspects import FEWEST_TAGGED, add_tagger
+from comparand.lab.training.export import export
+from comparand.lab.training.figures import dev_figures
+from comparand.lab.training.gate import GateData, distil_gate
+from comparand.lab.training.hardware import pool_dropout
+from comparand.lab.training.job import Job
+from comparand.lab.training.loop import Schedule, fit
+from comparand.lab.training.pretrained import from_folder, from_hub
+from comparand.lab.training.recipe import Recipe, from_table
+from comparand.lab.training.sources import Split, read_source
+from comparand.lab.training.system import System
+from comparand.lab.training.tuning import tune
+from comparand.model.manifest import MANIFEST, OWN_SYSTEM, Manifest
+from comparand.model.models import DEFAULT, SHIPPED
+from comparand.model.outputs import Thresholds
+from comparand.model.runtime import ASPECTS, GATE, Hardware, open_model
+
+log = logging.getLogger(__name__)
+
+
+def train_own(job: Job) -> Manifest:
+    recipe = from_table(Recipe, job.recipe)
+    splits = [read_source(source, job.base, job.data) for source in recipe.data]
+    if not any(split.dev for split in splits):
+        raise InputError(
+            "No sentence is left for dev, on which the checkpoint is chosen. Raise dev_share, or add data."
+        )
+    gate_data = _gate_data(job, recipe, splits)
+    origin = SHIPPED / recipe.language if recipe.encoder == DEFAULT else job.base / recipe.encoder
+    parent = Manifest.read(origin) if (origin / MANIFEST).exists() else None
+    if not (recipe.epochs or parent or recipe.adapter):
+        raise InputError(f"epochs must not be zero, since the encoder {recipe.encoder} is not a trained model folder.")
+    torch.manual_seed(recipe.seed)
+    name = str(origin) if origin.is_dir() else recipe.encoder
+    network, tokenizer = from_folder(origin) if parent else from_hub(name, recipe.layers)
+    unchanged = parent is not None and not (recipe.epochs or recipe.adapter)
+    adapter = Adapter(network, recipe.rank) if recipe.rank and not unchanged else None
+    if adapter and recipe.adapter:
+        adapter.read(job.base / recipe.adapter)
+    checkpoint = job.begin([example for split in splits for example in (*split.train, *split.dev)])
+    training: dict[str, object] = {}
+    if recipe.epochs:
+        pool_dropout(network)
+        system = System(recipe, network.to(job.device), tokenizer, splits)
+        history = fit(system, Schedule(recipe.epochs, recipe.seed, averaging=recipe.averaging), checkpoint, job.on_step)
+        training = {"minutes": round(history.seconds / 60, 1), "dev_curve": history.curve}
+    elif parent:
+        record = {"recipe": parent.recipe, "data": parent.data, **parent.training}
+        training = {"network": parent.training.get("network", record)}
+    if adapter:
+        adapter.merge(job.out)
+
+    log.info("Exporting, and tuning the thresholds of the quantised model on dev")
+    files = export(network, tokenizer, job.out, origin if unchanged else None) + ([ADAPTER] if adapter else [])
+    manifest = Manifest(
+        system=OWN_SYSTEM,
+        language=recipe.language,
+        tasks=sorted({*_tasks(splits), *(parent.tasks if parent else ())}),
+        thresholds=parent.thresholds if parent else asdict(Thresholds()),
+        recipe=asdict(recipe),
+        data=[{"name": split.source.name, "train": len(split.train), "dev": len(split.dev)} for split in splits],
+    ).with_files(job.out, files)
+    model = open_model(job.out, manifest, Hardware())
+    thresholds, scores = tune(model, splits)
+    model = replace(model, thresholds=thresholds)
+
+    tagged = [example for split in splits for example in split.train if example.aspects is not None]
+    if len(tagged) >= FEWEST_TAGGED:
+        dev = [example for split in splits for example in split.dev if example.aspects is not None]
+        aspect, aspect_scores = add_tagger(model, tagged, dev, job.out, recipe.seed)
+        thresholds, scores, files = replace(thresholds, aspect=aspect), scores | aspect_scores, [*files, ASPECTS]
+    if recipe.gate_reviews:
+        words = network.encoder.transformer.get_input_embeddings().weight.detach()
+        gate, gate_scores = distil_gate(model, words, recipe, gate_data, job.out)
+        thresholds, scores, files = replace(thresholds, gate=gate), scores | gate_scores, [*files, GATE]
+    # A gate mimics one network's mistakes too, so only a network that did not change inherits it.
+    heritable = {ASPECTS, GATE} if unchanged else {ASPECTS}
+    for inherited in heritable.intersection(parent.files if parent else ()).difference(files):
+        write_whole(job.out / inherited, (origin / inherited).read_bytes())
+        files.append(inherited)
+    return replace(
+        manifest,
+        thresholds=asdict(thresholds if GATE in files else replace(thresholds, gate=0.0)),
+        training={**training, "dev": scores},
+        figures=dev_figures(model, splits),
+    ).with_files(job.out, files)
+
+
+def _tasks(splits: list[Split]) -> list[str]:
+    examples = [example for split in splits for example in split.train]
+    extracts = any(example.quintuples for example in examples)
+    tasks = {
+        "extract": extracts,
+        "prefer": any(example.rivals for example in examples),
+        "analyze": any(example.complete for example in examples),
+    }
+    return [task for task, learned in tasks.items() if learned]
+
+
+def _gate_data(job: Job, recipe: Recipe, splits: list[Split]) -> GateData:
+    """Labels on other review files are left out, so that those files can measure the gate."""
+    files, dev_files = ([*map(job.review_file, names)] for names in (recipe.gate_reviews, recipe.gate_dev_reviews))
+    examples = [each for split in splits for each in split.train if each.domain in ("", *recipe.gate_reviews)]
+    return GateData(files, dev_files, [example for example in examples if example.complete])

@@ -1,0 +1,90 @@
+"""The manifest of a model folder: what it is, how it was made, and the hashes of its files."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from comparand.errors import InputError
+from comparand.files import sha256, write_whole
+from comparand.text.language import LANGUAGES
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+OWN_SYSTEM = "comparand"
+PAPER_SYSTEMS = {
+    **dict.fromkeys(["unicoqe", "vanilla"], "unicoqe.system"),
+    **dict.fromkeys(["csr-crf", "joint-crf"], "multistage.classical"),
+    **dict.fromkeys(["multistage-lstm", "multistage-bert"], "multistage.neural"),
+    **dict.fromkeys(["adaboost", "random-forest", "svm"], "pixie.classical"),
+    **dict.fromkeys(["bert", "albert", "deberta", "xlnet"], "pixie.transformer"),
+    "ed-gat": "pixie.edgat",
+}
+"""The other systems that a folder may hold, each with its module in `comparand.lab.papers`."""
+_LARGEST = 16 * 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format_version: int = FORMAT_VERSION
+    system: str
+    language: str
+    tasks: list[str]
+    """What it was trained for: `extract`, `prefer`, and `analyze` if it needs no other model beside it."""
+    files: dict[str, str] = field(default_factory=dict)
+    thresholds: dict[str, float] = field(default_factory=dict)
+    recipe: dict[str, Any] = field(default_factory=dict)
+    data: list[dict[str, Any]] = field(default_factory=list)
+    training: dict[str, Any] = field(default_factory=dict)
+    figures: list[dict[str, Any]] = field(default_factory=list)
+    """Measured accuracy for the report: `name`, `value` in percent, and what it was measured `on`."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        try:
+            with path.open("rb") as file:
+                content = json.loads(file.read(_LARGEST))
+        except OSError as error:
+            hint = "Give --model `default`, or a folder that `comparand train` finished."
+            raise InputError(f"{folder} is not a model folder ({MANIFEST}: {error.strerror}). {hint}") from error
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is damaged: it is not valid JSON ({error}).") from error
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(
+                f"The model {folder} has format version {version}, and this comparand reads up to {FORMAT_VERSION}. "
+                "Upgrade comparand."
+            )
+        kinds = {"format_version": int, "system": str, "language": str, "tasks": list, "files": dict}
+        kinds |= {"thresholds": dict, "recipe": dict, "data": list, "training": dict, "figures": list}
+        for key, kind in kinds.items():
+            if not isinstance(content, dict) or not isinstance(content.get(key), kind):
+                raise InputError(f"{path} is damaged: {key!r} is missing or of the wrong type.")
+        if content["system"] not in (OWN_SYSTEM, *PAPER_SYSTEMS):
+            raise InputError(f"The model {folder} is a {content['system']!r} system, which this comparand cannot run.")
+        if content["language"] not in LANGUAGES:
+            raise InputError(f"{path} is for the language {content['language']!r}. Expected en or zh.")
+        return cls(**{key: content[key] for key in kinds})
+
+    def verify(self, folder: Path) -> None:
+        """Raise unless every listed file is there, unchanged."""
+        for name, expected in self.files.items():
+            path = folder / name
+            if Path(name).is_absolute() or ".." in Path(name).parts or not path.is_file():
+                raise InputError(f"The model {folder} is damaged: {name} is missing.")
+            if sha256(path) != expected:
+                raise InputError(f"The model {folder} is damaged: {name} does not match its hash. Copy it again.")
+
+    def with_files(self, folder: Path, names: Iterable[str]) -> "Manifest":
+        return replace(self, files={name: sha256(folder / name) for name in sorted(names)})
+
+    def write(self, folder: Path) -> None:
+        write_whole(folder / MANIFEST, json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n")
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that changes a prediction."""
+        return hashlib.sha256(json.dumps([self.files, self.thresholds], sort_keys=True).encode()).hexdigest()

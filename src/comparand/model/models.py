@@ -1,0 +1,173 @@
+"""What `--model` names: the shipped models, with a user's folder standing in for what it was trained to do."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from comparand.errors import InputError
+from comparand.model.manifest import OWN_SYSTEM, Manifest
+from comparand.model.model import Model
+from comparand.model.outputs import Reading, Ruling, Rulings
+from comparand.model.runtime import Hardware, open_model
+from comparand.protocols import Extractor, Judge
+from comparand.records import Against, Judgement, Quintuple
+from comparand.text.language import LANGUAGES, language_of
+from comparand.text.masking import Question
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+DEFAULT = "default"
+SHIPPED = Path(__file__).parent.parent / "models"
+
+
+class Models:
+    """Routes each sentence to the model for its language and task. A model is loaded when first needed.
+
+    The papers' systems can give a quintuple with text that is not in the sentence, or with no element at all. Those
+    are left out, unless `invented` keeps them for a scorer to count as wrong.
+    """
+
+    def __init__(
+        self,
+        name: str | PathLike[str] = DEFAULT,
+        *,
+        device: str = "auto",
+        threads: int | None = None,
+        invented: bool = False,
+    ) -> None:
+        self._hardware, self._invented = Hardware(device, threads), invented
+        self._own = None if name == DEFAULT else Path(name)
+        self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
+        self._loaded: dict[Path, object] = {}
+        if self._own:
+            # A damaged folder is reported now, not after the input has been read.
+            self._manifests[self._own].verify(self._own)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with any weight or threshold in use."""
+        folders = [self._folder(language, task) for language in LANGUAGES for task in ("analyze", "extract", "prefer")]
+        hashes = [self._manifest(folder).fingerprint for folder in folders if folder.exists()]
+        return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
+
+    @property
+    def figures(self) -> dict[str, list[dict[str, Any]]]:
+        """The measured accuracy for each language. A user's folder gives its own figures, which may be none."""
+        own = self._manifests[self._own] if self._own else None
+        return {
+            language: (own if own and own.language == language else self._manifest(SHIPPED / language)).figures
+            for language in LANGUAGES
+            if (SHIPPED / language).exists()
+        }
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Ordinary English words, which are never taken for a misspelt name."""
+        return frozenset(word.lstrip("Ġ▁").lower() for word in self._model("en").tokenizer.get_vocab())
+
+    def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
+        return _routed(sentences, str, self._extract)
+
+    def prefer(self, sentences: Sequence[str]) -> list[Judgement]:
+        def unmasked(sentence: str) -> str:
+            return sentence.replace("<current_entity>", "").replace("<other_entity>", "")
+
+        return _routed(sentences, unmasked, lambda language, some: self._judge(language).prefer(some))
+
+    def worth_reading(self, sentences: Sequence[str]) -> list[bool]:
+        """The gate."""
+        return _routed(sentences, str, lambda language, some: self._model(language).worth_reading(some))
+
+    def read(self, sentences: Sequence[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
+        """For each sentence: the reading, its quintuples, and whether it may compare with an unnamed counterpart."""
+
+        def read(language: str, some: list[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
+            model = self._model(language)
+            readings = model.read(some)
+            own = self._folder(language, "extract") == self._folder(language, "analyze")
+            found = [each.quintuples(model.thresholds) for each in readings] if own else self._extract(language, some)
+            likely = [each.counterpart >= model.thresholds.counterpart for each in readings]
+            sure = model.thresholds.aspect
+            readings = [
+                replace(r, aspects=tuple(a for a in r.aspects if a[1] >= sure)) if r.aspects else r for r in readings
+            ]
+            return list(zip(readings, found, likely, strict=True))
+
+        return _routed(sentences, str, read)
+
+    def rule(self, questions: Sequence[Question]) -> list[Rulings]:
+        def rule(language: str, some: list[Question]) -> list[Rulings]:
+            model, judge = self._model(language), self._judge(language)
+            rulings = [dict(each) for each in model.rule(some)]
+            if judge is not model:
+                # Such a judge cannot say "not a comparison", so it only decides the comparisons that were found.
+                asked = [i for i, each in enumerate(rulings) if Against.RIVAL in each and some[i].asks_about_rival]
+                for index, judged in zip(asked, judge.prefer([some[i].tagged() for i in asked]), strict=True):
+                    found = rulings[index][Against.RIVAL]
+                    rulings[index][Against.RIVAL] = Ruling(
+                        judged.preferred, found.switch, found.explicit, judged.confidence
+                    )
+            return list(rulings)
+
+        return _routed(questions, lambda question: question.text[slice(*question.sentence)], rule)
+
+    def _manifest(self, folder: Path) -> Manifest:
+        if folder not in self._manifests:
+            self._manifests[folder] = Manifest.read(folder)
+        return self._manifests[folder]
+
+    def _folder(self, language: str, task: str) -> Path:
+        if self._own and (own := self._manifests[self._own]).language == language and task in own.tasks:
+            return self._own
+        return SHIPPED / language
+
+    def _model(self, language: str) -> Model:
+        return cast(Model, self._opened(language, "analyze"))
+
+    def _judge(self, language: str) -> Judge:
+        return cast(Judge, self._opened(language, "prefer"))
+
+    def _extract(self, language: str, sentences: list[str]) -> list[list[Quintuple]]:
+        found = cast(Extractor, self._opened(language, "extract")).extract(sentences)
+        return found if self._invented else [[each for each in some if _in_sentence(each)] for some in found]
+
+    def _opened(self, language: str, task: str) -> object:
+        folder = self._folder(language, task)
+        if folder not in self._loaded:
+            manifest = self._manifest(folder)
+            opener = open_model if manifest.system == OWN_SYSTEM else _open_paper_system
+            self._loaded[folder] = opener(folder, manifest, self._hardware)
+        return self._loaded[folder]
+
+
+def _open_paper_system(folder: Path, manifest: Manifest, hardware: Hardware) -> object:
+    try:
+        # By name, since this layer must import without torch.
+        systems = import_module("comparand.lab.papers.systems")
+    except ModuleNotFoundError as error:
+        hint = 'In a clone of comparand, run: pip install ".[papers]"'
+        raise InputError(f"The model {folder} is a {manifest.system}, which needs {error.name}. {hint}") from error
+    return systems.load(folder, manifest, hardware.device)
+
+
+def _in_sentence(quintuple: Quintuple) -> bool:
+    spans = [span for span in (quintuple.subject, quintuple.object, quintuple.aspect, quintuple.opinion) if span]
+    return min((span.start for span in spans), default=-1) >= 0
+
+
+def _routed(items: Sequence[T], text_of: Callable[[T], str], run: Callable[[str, list[T]], Sequence[R]]) -> list[R]:
+    """Run each language's items together, and give the results back in order."""
+    groups: defaultdict[str, list[int]] = defaultdict(list)
+    for index, item in enumerate(items):
+        groups[language_of(text_of(item))].append(index)
+    results: dict[int, R] = {}
+    for language, indices in groups.items():
+        results.update(zip(indices, run(language, [items[index] for index in indices]), strict=True))
+    return [results[index] for index in range(len(items))]

@@ -1,0 +1,116 @@
+"""How well a column's name fits each role."""
+
+import re
+from dataclasses import dataclass
+
+from comparand.reading.vocabulary import words_of
+
+STRONG = 7
+"""A score from which a name alone is good evidence."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Role:
+    heads: dict[str, int]
+    """A name needs one of these words, and scores as the best of them."""
+    harmless: set[str]
+    barred: set[str]
+    cost: int = 3
+    """What any other word takes off the score."""
+
+
+def _set(words: str) -> set[str]:
+    return set(words.split())
+
+
+_NEVER = _set("reply nickname link count device")
+_NEVER_WORDING = _NEVER | _set("id name date time version kind code stars score elsewhen")
+_SUBJECTS = _set("product app business brand company model item")
+_REVIEW = _set("review comment feedback")
+
+_ROLES = {
+    "pros": _Role({"pros": 10}, _REVIEW | _set("text content"), _NEVER_WORDING | {"cons"}, cost=1),
+    "cons": _Role({"cons": 10}, _REVIEW | _set("text content pros"), _NEVER_WORDING, cost=1),
+    "text": _Role(
+        {"text": 10, "body": 10, "content": 10, "review": 9, "comment": 9, "feedback": 8, "sentence": 8}
+        | {"message": 6, "description": 5},
+        _set("person overall"),
+        _NEVER_WORDING | _set("title headline summary rating"),
+    ),
+    "title": _Role(
+        {"title": 10, "headline": 10, "summary": 8},
+        _REVIEW | {"text"},
+        _NEVER_WORDING | _SUBJECTS | {"person"},
+        cost=10,
+    ),
+    "date": _Role(
+        {"date": 10, "created": 10, "time": 9, "at": 8, "updated": 8},
+        _REVIEW | {"person"},
+        _NEVER | _set("elsewhen version id reference product app"),
+    ),
+    "rating": _Role(
+        {"rating": 10, "stars": 10, "score": 9, "overall": 8},
+        _REVIEW | _set("person out"),
+        _NEVER | _set("id date time kind"),
+    ),
+    "version": _Role({"version": 10}, _REVIEW | _set("app name created product string"), _NEVER),
+    "id": _Role({"id": 8}, _REVIEW, _NEVER, cost=10),
+    "product": _Role(
+        {"product": 10, "app": 10, "business": 8, "item": 7, "brand": 7, "company": 6, "model": 5},
+        _set("name title review unit display"),
+        _NEVER,
+        cost=10,
+    ),
+}
+ROLES = tuple(_ROLES)
+"""In the order in which they choose their columns."""
+
+# Products that go by a name with no word for "product" in it: Apple's and JD's.
+_PRODUCT_NAMES = {("track", "name"), ("reference", "name")}
+
+
+def name_score(role: str, name: str) -> int:
+    """About 10 for the role's usual names, less for a looser fit, and 0 for none."""
+    words = words_of(name)
+    if role == "product" and words in _PRODUCT_NAMES:
+        return STRONG
+    rule = _ROLES[role]
+    heads = [rule.heads[word] for word in words if word in rule.heads]
+    if not heads or not rule.barred.isdisjoint(words) or (role != "product" and _is_about_something_else(name)):
+        return 0
+    others = sum(word not in rule.heads and word not in rule.harmless for word in words)
+    of_the_review = len(set(words)) > 1 and not _REVIEW.isdisjoint(words)
+    return max(0, max(heads) + of_the_review - rule.cost * others - 2 * ("updated" in words))
+
+
+def is_column_name(name: str, role: str | None = None) -> bool:
+    """Whether a cell is, word for word, a name for the role or for any role."""
+    words = words_of(name)
+    if not words or re.search(r"[!。！,，]|\.$|^\d", name):
+        return False
+    rules = [_ROLES[role]] if role else _ROLES.values()
+    return any(
+        not rule.heads.keys().isdisjoint(words) and all(word in rule.heads or word in rule.harmless for word in words)
+        for rule in rules
+    )
+
+
+def is_reply(name: str) -> bool:
+    return "reply" in words_of(name)
+
+
+def may_hold(role: str, name: str) -> bool:
+    """Whether nothing in a name speaks against choosing its column for its content alone."""
+    barred = _ROLES[role].barred | _SUBJECTS | {"person"}
+    return barred.isdisjoint(words_of(name))
+
+
+def _is_about_something_else(name: str) -> bool:
+    """Whether the name is of a field of the author or the product: `author.text`, `product_description`."""
+    words = set(words_of(name))
+    *parents, _ = re.split(r"[./]", name)
+    if any(words_of(parent) == ("person",) for parent in parents):
+        return True
+    if "company" in words and not words.isdisjoint(("comment", "message")):
+        return True
+    return "description" in words and "review" not in words and not words.isdisjoint(_SUBJECTS | {"person"})

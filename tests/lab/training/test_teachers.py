@@ -1,0 +1,88 @@
+import gzip
+import importlib
+import sys
+from pathlib import Path
+
+import pytest
+from safetensors.torch import load_file
+
+from comparand import InputError, Preferred
+from comparand.corpora.loading import load
+from comparand.lab.training.run import train
+
+LABELS = Path(__file__).parents[3] / "labels"
+
+
+@pytest.fixture(scope="module")
+def adapted(job, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("adapted")
+    return folder, train(job(folder, rank=2))
+
+
+def test_an_adapter_changes_the_encoder_without_holding_its_matrices(job, adapted, tmp_path):
+    folder, _ = adapted
+    stored = load_file(folder / "adapter.safetensors")
+    encoder = {name: value for name, value in stored.items() if ".transformer." in name and value.dim() == 2}
+    assert len(encoder) == 2 * 6 * 2
+    assert all(min(value.shape) == 2 and value.abs().max() > 0 for value in encoder.values())
+
+    train(job(tmp_path, rank=2, rate=1e-12, epochs=1))
+    matrix = "encoder.transformer.encoder.layer.0.output.dense.weight"
+    assert not load_file(folder / "weights.safetensors")[matrix].equal(
+        load_file(tmp_path / "weights.safetensors")[matrix]
+    )
+
+
+def test_the_adapter_and_its_encoder_give_the_model_again(job, adapted, tmp_path):
+    folder, manifest = adapted
+    again = train(job(tmp_path, rank=2, adapter=str(folder / "adapter.safetensors"), epochs=0, seed=1))
+    assert again.files == manifest.files
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [({"rank": 4}, "another encoder or rank"), ({}, "needs the rank"), ({"rank": 2, "adapter": "no"}, "Cannot read")],
+)
+def test_an_adapter_that_does_not_fit_is_refused(job, adapted, tmp_path, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        train(job(tmp_path, **{"adapter": str(adapted[0] / "adapter.safetensors")} | changes))
+
+
+@pytest.fixture
+def teach(overfitted, tmp_path, monkeypatch):
+    """Runs labels/teach.py on three reviews, and reads what it wrote as training would."""
+    (tmp_path / "reviews").mkdir()
+    reviews = "product,text\nx,it has better sound than bopbox\nx,leaving for wavo\nx,nice sound\n"
+    (tmp_path / "reviews/apps.csv.gz").write_bytes(gzip.compress(reviews.encode()))
+    (tmp_path / "catalogs").mkdir()
+    (tmp_path / "catalogs/apps.toml").write_text("[products]\nBopbox = []\nWavo = []\n")
+    monkeypatch.syspath_prepend(LABELS)
+    monkeypatch.setattr("sheets.HERE", tmp_path)
+
+    def run(out, *arguments):
+        call = ["teach", tmp_path / "reviews", tmp_path / out, *arguments, "--teacher", overfitted]
+        monkeypatch.setattr(sys, "argv", [*map(str, call)])
+        importlib.import_module("teach").main()
+        return {each.text: each for each in load(str(tmp_path / out), data=tmp_path)}
+
+    return run
+
+
+def test_a_teacher_labels_reviews_without_copying_them(teach, tmp_path):
+    taught = teach("first.jsonl", "apps=9")
+    assert "sound" not in (tmp_path / "first.jsonl").read_text()
+    compared = taught["it has better sound than bopbox"]
+    assert [each.aspect.text for each in compared.quintuples] == ["sound"]
+    assert [each.verdict.preferred for each in compared.rivals] == [Preferred.CURRENT]
+    assert [each.verdict.preferred for each in taught["leaving for wavo"].rivals] == [Preferred.OTHER]
+    assert (taught["nice sound"].quintuples, taught["nice sound"].rivals) == ((), ())
+
+
+def test_quintuples_on_which_two_teachers_differ_are_left_out(teach, tmp_path):
+    teach("first.jsonl", "apps=9")
+    first = tmp_path / "first.jsonl"
+    assert teach("same.jsonl", "--agreeing", first)["it has better sound than bopbox"].quintuples
+    first.write_text(first.read_text().replace("BETTER", "WORSE"))
+    agreed = teach("agreed.jsonl", "--agreeing", first)
+    assert agreed["it has better sound than bopbox"].quintuples is None
+    assert agreed["nice sound"].quintuples == ()

@@ -1,0 +1,131 @@
+from dataclasses import replace
+
+import pytest
+from summary.invented import THEM, line, review, said
+
+from comparand.catalog.catalog import Catalog
+from comparand.catalog.topics import TopicFinder
+from comparand.records import Span
+from comparand.summary.topics import with_topics
+
+PRODUCTS = Catalog({"Tunely": [], "Bopbox": []})
+
+
+def on(aspect):
+    return said(f"Bopbox: {aspect}", "Bopbox", THEM, aspect=aspect)
+
+
+def implying(opinion):
+    return said(f"Bopbox: {opinion}", "Bopbox", THEM, opinion=opinion)
+
+
+def topic(catalog, finding):
+    return TopicFinder(catalog).topic_of(finding.comparisons[0])
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [
+            ["ads", "adverts", "commercials", "adds"],
+            ["battery", "backup", "charging", "battery life"],
+            ["price", "cost", "pricing"],
+            ["sound quality", "audio", "bass"],
+            ["delivery", "shipping"],
+            ["interface", "UI", "layout"],
+        ],
+        [["coffee", "tea"], ["mattress", "bed"], ["staff", "employees"], ["brakes", "braking"]],
+        [
+            ["续航", "电池", "待机"],
+            ["拍照", "摄像头", "相机"],
+            ["价格", "性价比"],
+            ["物流", "快递", "配送"],
+            ["音质", "音效"],
+        ],
+        [["battery", "charging"], ["电池", "续航"], ["price", "cost"], ["外观", "外形"]],
+    ],
+)
+def test_aspects_group_by_meaning_under_their_commonest_word(groups):
+    catalog = with_topics(PRODUCTS, [on(aspect) for group in groups for aspect in (*group, *group, group[0])])
+    assert [{topic(catalog, on(aspect)) for aspect in group} for group in groups] == [{group[0]} for group in groups]
+
+
+def test_an_opinion_that_names_a_quality_joins_its_topic_and_a_generic_one_has_none():
+    generic = ["better", "much worse", "superior", "not as good", "more awful", "holds a candle", "好多了"]
+    catalog = with_topics(PRODUCTS, [on("price"), on("价格"), *map(implying, ["cheaper", "更便宜", *generic] * 3)])
+    assert set(catalog.topics) == {"price", "价格"}
+    assert [topic(catalog, implying(each)) for each in ("cheaper", "更便宜")] == ["price", "价格"]
+    assert {topic(catalog, implying(each)) for each in generic} == {None}
+
+
+def test_there_are_at_most_twelve_topics_whatever_the_order(tmp_path):
+    aspects = "ads battery price camera delivery fit sound login refund colour warranty smell lyrics maps seats signal"
+    findings = [on(aspect) for place, aspect in enumerate(aspects.split()) for _ in range(20 - place)]
+    catalog = with_topics(PRODUCTS, findings)
+    assert len(catalog.topics) == 12
+    assert {"ads", "battery", "price", "camera"} <= set(catalog.topics)
+    assert with_topics(PRODUCTS, reversed(findings)) == catalog
+    catalog.save(tmp_path / "catalog.toml")
+    assert Catalog.load(tmp_path / "catalog.toml") == catalog
+
+
+def test_a_catalogs_own_topics_stand_and_no_aspects_give_no_topics():
+    own = Catalog(topics={"money": ["price"]})
+    assert with_topics(own, [on("ads")]) is own
+    assert with_topics(PRODUCTS, []) == PRODUCTS
+    assert with_topics(PRODUCTS, [on("it"), on("Bopbox"), on("works"), on("🎧"), implying("better")]) == PRODUCTS
+
+
+def test_an_address_never_becomes_a_seed():
+    finding = said("Bopbox answered sunshine@example.org", "Bopbox", THEM, aspect="sunshine")
+    assert with_topics(PRODUCTS, [finding] * 3).topics == {}
+
+
+OWN = Catalog(
+    topics={
+        "ads": [],
+        "build": ["quality", "heavy", "better"],
+        "sound": ["noise cancelling", "play"],
+        "price": ["cheap", "delivery fee", "贵"],
+        "delivery": [],
+        "battery": ["电池"],
+        "looks": ["美"],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("finding", "expected"),
+    [
+        (on("Ad"), "ads"),
+        (on("downloads"), None),
+        (on("Batteries"), "battery"),
+        (on("sound quality"), "sound"),
+        (on("quality"), "build"),
+        (on("noise-cancelling"), "sound"),
+        (on("delivery fees"), "price"),
+        (on("player"), None),
+        (on("手机电池容量"), "battery"),
+        (implying("cheaper"), "price"),
+        (implying("heaviest"), "build"),
+        (implying("贵多了"), "price"),
+        (implying("better"), None),
+        (implying("相媲美"), None),
+        (said("Bopbox lyrics come cheaper", "Bopbox", THEM, aspect="lyrics", opinion="cheaper"), None),
+    ],
+)
+def test_seeds_are_found_as_whole_words_in_their_usual_forms(finding, expected):
+    assert topic(OWN, finding) == expected
+
+
+def test_the_gap_of_an_opinion_is_not_read():
+    text = "没有美星好用"
+    comparison = replace(line(review(text), "others", THEM), opinion=Span.of(text, 0, 6, ((0, 2), (4, 6))))
+    assert TopicFinder(OWN).topic_of(comparison) is None
+
+
+def test_running_text_needs_a_telling_seed():
+    assert TopicFinder(OWN).find("😀 Quality? 很贵. Delivery fees, ads, more ads") == {
+        "price": (15, 28),
+        "ads": (30, 33),
+    }
