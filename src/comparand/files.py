@@ -2,10 +2,19 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+# The private state of a run. A folder that has it is a run folder.
+STATE_FOLDER = ".comparand"
+RUN_FILE = re.compile(
+    r"report\.html|summary\.json|(comparisons|verdicts)\.(jsonl|csv)|(skipped|corrections)\.csv|catalog\.toml"
+    r"|(catalog|verdicts)\.edited(-\d+)?\.(toml|csv|jsonl)"
+)
+"""The names that comparand gives its files in a run folder."""
 
 
 @contextmanager

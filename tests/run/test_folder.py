@@ -94,11 +94,12 @@ def test_files_of_others_are_not_clobbered(few, out, name):
     assert [(path.name, path.read_text()) for path in out.iterdir()] == [(name, "theirs")]
 
 
-def test_the_output_may_lie_in_an_input_folder_but_not_be_one(few, out, tmp_path):
+def test_the_output_may_share_a_folder_with_the_input(few, out, tmp_path):
     for _ in range(2):
         assert analyze(request(tmp_path), out)["reviews"]["read"] == 200
-    with pytest.raises(InputError, match="both an input folder and the output folder"):
-        analyze(request(tmp_path), tmp_path)
+    write_csv(out / "more.csv", ["text"], [["It is better than Lumo"]])
+    for _ in range(2):
+        assert analyze(request(tmp_path), tmp_path)["reviews"]["read"] == 201
     with pytest.raises(InputError, match="a file is in its way"):
         analyze(request(few), few)
 

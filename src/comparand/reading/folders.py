@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from comparand.errors import InputError
+from comparand.files import RUN_FILE, STATE_FOLDER
 
-_RUN_MARK = ".comparand"
 _IGNORED_PREFIXES = (".", "~$")  # hidden files, and the locks of open Office documents
 _IGNORED_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
 
@@ -14,7 +14,7 @@ _IGNORED_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
 def find_files(paths: Sequence[str]) -> list[str]:
     """`paths` as given, with each folder replaced by the files under it, sorted.
 
-    Hidden files, Office lock files and folders that hold a comparand run are passed over.
+    Hidden files, Office lock files and the files that comparand wrote in a run folder are passed over.
     """
     files: list[str] = []
     for path in paths:
@@ -30,9 +30,10 @@ def find_files(paths: Sequence[str]) -> list[str]:
 
 def _files_under(folder: str, visited: set[Path]) -> Iterator[str]:
     real = Path(folder).resolve()
-    if real in visited or (real / _RUN_MARK).is_dir():
+    if real in visited:
         return
     visited.add(real)
+    holds_run = (real / STATE_FOLDER).is_dir()
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
@@ -40,5 +41,5 @@ def _files_under(folder: str, visited: set[Path]) -> Iterator[str]:
             continue
         if entry.is_dir():
             yield from _files_under(entry.path, visited)
-        elif entry.is_file():
+        elif entry.is_file() and not (holds_run and RUN_FILE.fullmatch(entry.name)):
             yield entry.path

@@ -95,15 +95,13 @@ class RunFolder:
             f"{again}, or use the comparand that wrote it."
         )
 
-    def check_apart_from(self, given: Iterable[str], files: Iterable[str]) -> None:
-        """Refuse inputs that the run would overwrite, or would no longer find once this folder holds a run."""
-        here, named = self.path.resolve(), set(given)
+    def check_apart_from(self, files: Iterable[str]) -> None:
+        """Refuse inputs that the run would overwrite."""
+        here = self.path.resolve()
         for file in files:
             path = Path(file).resolve()
             if (path.parent == here and path.name in OUTPUTS) or path.is_relative_to(here / self.state.name):
                 raise InputError(f"{file} is an input, and the results would replace it. Choose another output folder.")
-            if file not in named and path.is_relative_to(here):
-                raise InputError(f"{file} is in both an input folder and the output folder. Choose another for -o.")
 
     def check_nothing_foreign(self, catalog: Path | None) -> None:
         """Refuse a folder where an output would replace a file that is neither comparand's nor the given catalog."""

@@ -60,7 +60,7 @@ def analyze(
     named = [name for name in (request.analysis.product, *request.rivals) if name]
     catalog = (given or Catalog()).including(named)
     files = find_files(list(request.files))
-    folder.check_apart_from(request.files, files)
+    folder.check_apart_from(files)
     model = request.analysis.describe_model()
 
     with folder.held():
