@@ -121,12 +121,15 @@ def test_a_newer_format_is_named_and_can_be_overwritten(few, out):
     assert analyze(request(few), out, overwrite=True)["reviews"]["read"] == 200
 
 
-def test_damaged_results_are_named_and_can_be_overwritten(few, out):
+@pytest.mark.parametrize("length", [0, 40])
+def test_damaged_results_are_named_and_can_be_overwritten(few, out, length):
     analyze(request(few), out)
+    before = outputs(out)
     findings = out / ".comparand" / "results" / "findings.jsonl.gz"
-    findings.write_bytes(findings.read_bytes()[:40])
+    findings.write_bytes(findings.read_bytes()[:length])
     with pytest.raises(ComparandError, match=r"findings\.jsonl\.gz is missing or damaged"):
         rebuild(out)
+    assert outputs(out) == before
     analyze(request(few), out, overwrite=True)
     assert len(standings(rebuild(out))) == 2
 

@@ -47,18 +47,18 @@ def unpack_all(path: Path) -> Iterator[Any]:
             for line in file:
                 yield json.loads(line.decode(errors="surrogatepass"))
     except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
-        raise _damaged(path) from error
+        raise damaged(path) from error
 
 
 def unpack(path: Path, count: int = 1) -> list[Any]:
     """The `count` values that were stored in a file."""
     values = list(unpack_all(path))
     if len(values) != count:
-        raise _damaged(path)
+        raise damaged(path)
     return values
 
 
-def _damaged(path: Path) -> DamagedError:
+def damaged(path: Path) -> DamagedError:
     return DamagedError(f"{path} is missing or damaged. Run 'comparand analyze' again with --overwrite.")
 
 

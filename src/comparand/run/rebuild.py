@@ -39,6 +39,7 @@ def rebuild(folder: str | PathLike[str], catalog: CatalogOrPath | None = None) -
 
 def summary_of(run: RunFolder, catalog: CatalogOrPath | None = None) -> dict[str, Any]:
     results = Results(run.results)
+    results.check()
     if catalog is None:
         catalog = run.path / CATALOG if (run.path / CATALOG).exists() else results.catalog()
     tally, facts = results.totals()

@@ -12,8 +12,8 @@ from comparand.judging.results import JudgedReview
 from comparand.records import Skipped
 from comparand.run.exports import encodable
 from comparand.run.folder import CATALOG
-from comparand.run.packing import pack, restorer, store, unpack, unpack_all
-from comparand.run.shards import Shard, Workspace
+from comparand.run.packing import damaged, pack, restorer, store, unpack, unpack_all
+from comparand.run.shards import SHARD_RECORDS, Shard, Workspace
 from comparand.summary.tally import Tally
 from comparand.summary.topics import with_topics
 
@@ -48,6 +48,15 @@ class Results:
         savable(with_topics(catalog, draft.findings())).save(draft.path / CATALOG)
         draft.path.rename(path)
         return cls(path)
+
+    def check(self) -> None:
+        """Raise `DamagedError` unless the files are whole. Each holds one line for each shard."""
+        reviews = self.totals()[1]["reviews"]
+        skipped = [len(shard) for shard in unpack_all(self.path / _SKIPPED)]
+        if sum(skipped) != reviews["read"] - reviews["analyzed"] or len(skipped) * SHARD_RECORDS < reviews["read"]:
+            raise damaged(self.path / _SKIPPED)
+        if sum(1 for _ in unpack_all(self.path / _FINDINGS)) != len(skipped):
+            raise damaged(self.path / _FINDINGS)
 
     def findings(self) -> Iterator[JudgedReview]:
         """The reviews that compare anything."""

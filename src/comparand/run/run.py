@@ -90,8 +90,10 @@ def _resumable(folder: RunFolder, overwrite: bool) -> Call | None:
     """The folder's call. Even `overwrite` resumes one that was interrupted, but it redoes any other."""
     if not overwrite:
         return folder.recorded_call()
-    with suppress(InputError):
+    with suppress(InputError, DamagedError):
         recorded = folder.recorded_call()
+        if folder.results.is_dir():
+            Results(folder.results).check()
         if not folder.is_finished and folder.workspace(digest(recorded)).is_dir():
             return recorded
     return None
@@ -187,6 +189,7 @@ class _Run:
 def _publish(folder: RunFolder, watcher: Watcher) -> dict[str, Any]:
     """Write the outputs. In a finished run, write only what has gone missing."""
     results, finished = Results(folder.results), folder.is_finished
+    results.check()
     missing = {name for name in OUTPUTS if not finished or not (folder.path / name).exists()}
     watcher.begin("Writing the results")
     if not missing:
