@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from comparand.text.language import foreign_language, language_of
+from comparand.text.language import language_of
 from comparand.text.markup import plain
 from comparand.text.sentences import LONGEST, split_sentences
 
@@ -79,10 +79,3 @@ def test_plain_text_points_back_into_its_source():
 )
 def test_language_of(sentence, language):
     assert language_of(sentence) == language
-
-
-def test_only_long_and_wholly_foreign_text_is_unsupported():
-    spanish = "La aplicación se cierra cada vez que intento abrir una lista y nadie responde a mis mensajes de ayuda"
-    assert foreign_language(spanish) == "es"
-    assert foreign_language("Muy buena") is None
-    assert foreign_language(spanish + ". Bopbox is better") is None

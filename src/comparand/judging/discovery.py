@@ -18,7 +18,7 @@ from comparand.catalog.spellings import same_product
 from comparand.model.models import Models
 from comparand.model.outputs import NameUse, Reading
 from comparand.records import Review
-from comparand.text.language import foreign_language
+from comparand.text.language import LANGUAGES, review_language
 from comparand.text.markup import plain
 from comparand.text.sentences import split_sentences
 
@@ -60,7 +60,7 @@ def discover(models: Models, reviews: Iterable[Review], product: str | None = No
     sentences = [
         (index, text[start:end])
         for index, (_, text, _) in enumerate(sample)
-        if not foreign_language(text)
+        if review_language(text) in LANGUAGES
         for start, end in split_sentences(text)
     ]
     passed = models.worth_reading([text for _, text in sentences])

@@ -15,7 +15,7 @@ from comparand.judging.votes import votes_of
 from comparand.model.models import Models
 from comparand.model.outputs import NameUse, Reading, Rulings
 from comparand.records import Against, Comparison, Review, Skipped, SkipReason, Span
-from comparand.text.language import foreign_language
+from comparand.text.language import LANGUAGES, review_language
 
 _UNNAMED = (Against.EARLIER, Against.OTHERS)
 
@@ -45,8 +45,9 @@ class Pipeline:
         reviews = [self._named(review) for review in reviews]
         skipped: dict[int, Skipped] = {}
         sentences: list[tuple[int, Sentence]] = []
-        for index, review in enumerate(reviews):
-            if language := foreign_language(" ".join(review.fields().values())):
+        languages = [self._language(review) for review in reviews]
+        for index, (review, language) in enumerate(zip(reviews, languages, strict=True)):
+            if language not in LANGUAGES:
                 skipped[index] = Skipped(review.source, review.row, SkipReason.UNSUPPORTED_LANGUAGE, language)
             else:
                 sentences += [(index, each) for each in sentences_of(review, self._finder_for(review.product))]
@@ -73,9 +74,15 @@ class Pipeline:
                 lines.setdefault(index, []).append(self._comparison(reviews[index], sentence, joined))
             unlisted.setdefault(index, []).extend(_unlisted(sentence, reading, self._models.words))
         return [
-            skipped.get(index) or self._finding(review, lines.get(index, []), unlisted.get(index, ()))
+            skipped.get(index)
+            or replace(self._finding(review, lines.get(index, []), unlisted.get(index, ())), language=languages[index])
             for index, review in enumerate(reviews)
         ]
+
+    def _language(self, review: Review) -> str:
+        text = "\n".join(review.fields().values())
+        names = [text[each.start : each.end] for each in self._finder_for(review.product).find(text)]
+        return review_language(text, taught=LANGUAGES, declared=review.language, names=names)
 
     def _named(self, review: Review) -> Review:
         product = self._product or self._canonical(review.product)
