@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 import tomli_w
+from pydantic import BaseModel, StrictStr, ValidationError
 
 from comparand.catalog.folding import name_key
 from comparand.errors import InputError
@@ -15,6 +17,15 @@ from comparand.files import write_whole
 FORMAT_VERSION = 1
 _TABLES = ("products", "families", "topics")
 _LARGEST_FILE = 16 * 2**20
+
+_Table = dict[StrictStr, tuple[StrictStr, ...]]
+
+
+class _Content(BaseModel, extra="forbid"):
+    format_version: Literal[1] = 1
+    products: _Table = {}
+    families: _Table = {}
+    topics: _Table = {}
 
 
 @dataclass(frozen=True)
@@ -29,8 +40,9 @@ class Catalog:
     topics: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        tables = _validated({table: getattr(self, table) for table in _TABLES})
         for table in _TABLES:
-            object.__setattr__(self, table, _checked(table, getattr(self, table)))
+            object.__setattr__(self, table, getattr(tables, table))
         owners: dict[str, str] = {}
         for name, aliases in self.products.items():
             for spelling in (name, *aliases):
@@ -51,13 +63,8 @@ class Catalog:
                 content = file.read(_LARGEST_FILE + 1)
             if len(content) > _LARGEST_FILE:
                 raise InputError(f"It is larger than {_LARGEST_FILE // 2**20} MB.")
-            tables = tomllib.loads(content.decode("utf-8-sig"))
-            version = tables.pop("format_version", FORMAT_VERSION)
-            if version != FORMAT_VERSION:
-                raise InputError(f"It has format version {version!r}, not {FORMAT_VERSION}. Upgrade comparand.")
-            if unknown := [key for key in tables if key not in _TABLES]:
-                raise InputError(f"It has {unknown[0]!r} outside the tables [products], [families] and [topics].")
-            return cls(**tables)
+            tables = _validated(tomllib.loads(content.decode("utf-8-sig")))
+            return cls(tables.products, tables.families, tables.topics)
         except OSError as error:
             raise InputError(f"Cannot read the catalog {path}: {error.strerror}.") from error
         except UnicodeDecodeError as error:
@@ -70,9 +77,13 @@ class Catalog:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the catalog as TOML that `load` reads back."""
+        write_whole(Path(path), self.to_toml())
+
+    def to_toml(self) -> str:
+        """The text of the file that `save` writes."""
         tables = {table: getattr(self, table) for table in _TABLES}
         header = "# products: canonical name = aliases. families: siblings, not rivals. topics: topic = seed words.\n"
-        write_whole(Path(path), header + tomli_w.dumps({"format_version": FORMAT_VERSION, **tables}))
+        return header + tomli_w.dumps({"format_version": FORMAT_VERSION, **tables})
 
     def including(self, names: Iterable[str]) -> "Catalog":
         """This catalog, with each of `names` that it does not know by any spelling added as a product."""
@@ -89,10 +100,19 @@ class Catalog:
         return any(one in members and other in members for members in self.families.values())
 
 
-def _checked(table: str, entries: object) -> dict[str, tuple[str, ...]]:
-    if not isinstance(entries, Mapping):
-        raise InputError(f'[{table}] must be a table of lines such as Name = ["word"].')
-    for name, words in entries.items():
-        if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in (name, *words)):
-            raise InputError(f'{name!r} under [{table}] must be a list of strings, such as [] or ["word"].')
-    return {name: tuple(words) for name, words in entries.items()}
+def _validated(content: Mapping[str, object]) -> _Content:
+    try:
+        return _Content.model_validate(content)
+    except ValidationError as error:
+        # The version first: a newer format may differ in anything else.
+        fault = min(error.errors(), key=lambda fault: fault["loc"][0] != "format_version")
+        key, *within = fault["loc"]
+        if key == "format_version":
+            message = f"It has format version {fault['input']!r}, not {FORMAT_VERSION}. Upgrade comparand."
+        elif key not in _TABLES:
+            message = f"It has {key!r} outside the tables [products], [families] and [topics]."
+        elif within:
+            message = f'{within[0]!r} under [{key}] must be a list of strings, such as [] or ["word"].'
+        else:
+            message = f'[{key}] must be a table of lines such as Name = ["word"].'
+        raise InputError(message) from error

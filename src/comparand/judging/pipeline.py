@@ -38,7 +38,6 @@ class Pipeline:
         self._finder = NameFinder(self._catalog, models.words)
         self._topics = TopicFinder(self._catalog)
         self._canonical = lru_cache(maxsize=4096)(self._finder.canonical)
-        self._finder_for = lru_cache(maxsize=256)(self._finder_knowing)
 
     def run(self, reviews: Sequence[Review]) -> list[JudgedReview | Skipped]:
         """One result for each review, in order."""
@@ -50,7 +49,7 @@ class Pipeline:
             if language not in LANGUAGES:
                 skipped[index] = Skipped(review.source, review.row, SkipReason.UNSUPPORTED_LANGUAGE, language)
             else:
-                sentences += [(index, each) for each in sentences_of(review, self._finder_for(review.product))]
+                sentences += [(index, each) for each in sentences_of(review, self._finder)]
         if self._gate:
             passed = self._models.worth_reading([sentence.text for _, sentence in sentences])
             sentences = [each for each, passes in zip(sentences, passed, strict=True) if passes or each[1].rivals()]
@@ -81,18 +80,12 @@ class Pipeline:
 
     def _language(self, review: Review) -> str:
         text = "\n".join(review.fields().values())
-        names = [text[each.start : each.end] for each in self._finder_for(review.product).find(text)]
+        names = [text[each.start : each.end] for each in self._finder.find(text, review.product)]
         return review_language(text, taught=LANGUAGES, declared=review.language, names=names)
 
     def _named(self, review: Review) -> Review:
         product = self._product or self._canonical(review.product)
         return review if product == review.product else replace(review, product=product)
-
-    def _finder_knowing(self, product: str | None) -> NameFinder:
-        """A product that the catalog lacks is no one's rival, but its own reviews still mask its name."""
-        if product is None or product in self._catalog.products or not any(map(str.isalpha, product)):
-            return self._finder
-        return NameFinder(self._catalog.including([product]), self._models.words)
 
     def _counterparts(self, sentence: Sentence, answers: dict[str | None, Rulings]) -> Iterator[Counterpart]:
         for rival, mentions in sentence.rivals().items():

@@ -45,7 +45,7 @@ class Sentence:
 
 def sentences_of(review: Review, finder: NameFinder) -> Iterator[Sentence]:
     for field, text in review.fields().items():
-        mentions = finder.find(text)
+        mentions = finder.find(text, review.product)
         spans = _whole_names(split_sentences(text), mentions) if mentions else split_sentences(text)
         starts = [mention.start for mention in mentions]
         for index, (start, end) in enumerate(spans):
