@@ -55,6 +55,11 @@ class Span:
         """The span of `source` from `start` to `end`."""
         return cls(source[start:end], start, end, parts)
 
+    @property
+    def words(self) -> str:
+        """The text without what stands in its gap: "没有 好用" of "没有苹果好用"."""
+        return " ".join(self.text[start - self.start : end - self.start] for start, end in self.parts) or self.text
+
     def moved(self, by: int) -> "Span":
         """The same words in a source that has `by` more characters before them."""
         parts = tuple((start + by, end + by) for start, end in self.parts)

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
-from comparand.catalog.topics import TopicFinder
 from comparand.errors import InputError
 from comparand.judging.joining import Counterpart, Joined, join
 from comparand.judging.results import JudgedReview
@@ -16,6 +15,7 @@ from comparand.model.models import Models
 from comparand.model.outputs import NameUse, Reading, Rulings
 from comparand.records import Against, Comparison, Review, Skipped, SkipReason, Span
 from comparand.text.language import LANGUAGES, review_language
+from comparand.topics.matching import TopicFinder
 
 _UNNAMED = (Against.EARLIER, Against.OTHERS)
 
@@ -125,7 +125,7 @@ class Pipeline:
             switch=ruling.switch if ruling else None,
             confidence=round(joined.confidence, 3),
         )
-        return replace(comparison, topic=self._topics.topic_of(comparison))
+        return replace(comparison, topic=self._topics.topic_of_comparison(comparison))
 
     def _finding(self, review: Review, lines: list[Comparison], unlisted: Iterable[str]) -> JudgedReview:
         if not lines and not unlisted:

@@ -1,6 +1,7 @@
 """All that the analysis of one review gives."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from comparand.records import Comparison, Review, Verdict
 
@@ -15,3 +16,5 @@ class JudgedReview:
     unlisted: tuple[str, ...] = ()
     language: str = "en"
     """The language that the review was read in."""
+    vectors: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
+    """A vector for the text of each reason, by which topics are grouped."""

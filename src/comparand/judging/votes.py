@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from comparand.records import Against, Comparison, Preferred, Verdict
+from comparand.records import Against, Comparison, Preferred, Reason, Verdict
+from comparand.topics.matching import GENERIC
 
 # "I used Y before. This is far better" has a winner: a neutral sentence yields to a decided one.
 _NEUTRAL_WEIGHT = 0.4
@@ -51,4 +52,15 @@ def _vote(against: Against, lines: list[Comparison]) -> Verdict:
         preferred=preferred,
         switch=switch,
         confidence=round(confidence, 3),
+        reasons=reasons_of(lines),
     )
+
+
+def reasons_of(lines: Iterable[Comparison]) -> tuple[Reason, ...]:
+    """The aspect of each line, or else an opinion that may imply a topic ("cheaper", but not "better")."""
+    reasons = (
+        Reason(line.field, span.text, span.start, span.end)
+        for line in lines
+        if (span := line.aspect or line.opinion) and (line.aspect or span.text.lower() not in GENERIC)
+    )
+    return tuple(dict.fromkeys(reasons))

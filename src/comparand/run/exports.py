@@ -12,11 +12,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from comparand.catalog.topics import TopicFinder
 from comparand.files import replacing
 from comparand.judging.results import JudgedReview
-from comparand.records import Comparison, Skipped, Span, Verdict
+from comparand.records import Comparison, Reason, Skipped, Span, Verdict
 from comparand.run.folder import COMPARISONS, SKIPPED, TABLE, VERDICTS
+from comparand.topics.matching import TopicFinder
 
 # Excel counts UTF-16 code units.
 LONGEST_CELL = 32_767
@@ -45,7 +45,7 @@ def write_data_files(folder: Path, findings: Iterable[JudgedReview], topics: Top
         for finding in findings:
             for comparison in finding.comparisons:
                 line = {key: getattr(comparison, key) for key in _COMPARISON_KEYS}
-                line["topic"] = topics.topic_of(comparison)
+                line["topic"] = topics.topic_of_comparison(comparison)
                 comparisons.write(json_bytes(line))
                 add_row([*line.values(), *(line[span] and getattr(line[span], edge) for span, edge in _OFFSETS)])
             for vote in finding.verdicts:
@@ -101,6 +101,8 @@ def _plain(value: object) -> Any:
     if isinstance(value, Span):
         span = {"text": value.text, "start": value.start, "end": value.end}
         return {**span, "parts": value.parts} if value.parts else span
+    if isinstance(value, Reason):
+        return dataclasses.asdict(value)
     if isinstance(value, datetime.date):
         return value.isoformat()
     raise TypeError(f"{type(value).__name__} has no form in JSON")

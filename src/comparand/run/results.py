@@ -14,8 +14,8 @@ from comparand.run.exports import encodable
 from comparand.run.folder import CATALOG
 from comparand.run.packing import damaged, pack, restorer, store, unpack, unpack_all
 from comparand.run.shards import SHARD_RECORDS, Shard, Workspace
+from comparand.summary.summary import with_topics
 from comparand.summary.tally import Tally
-from comparand.summary.topics import with_topics
 
 _FINDINGS = "findings.jsonl.gz"
 _SKIPPED = "skipped.jsonl.gz"

@@ -10,7 +10,6 @@ from typing import Any
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
-from comparand.catalog.topics import TopicFinder
 from comparand.errors import InputError
 from comparand.files import write_whole
 from comparand.reading.reader import find_files
@@ -24,6 +23,7 @@ from comparand.run.packing import DamagedError, store, unpack
 from comparand.run.rebuild import summary_of, write_report
 from comparand.run.results import Results, savable
 from comparand.run.shards import Group, Shard, Workspace
+from comparand.topics.matching import TopicFinder
 
 
 class Watcher:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
-from comparand.catalog.topics import TopicFinder, own_words
 from comparand.judging.results import JudgedReview
 from comparand.judging.votes import votes_of
 from comparand.records import Against, Comparison, Preferred, Review, Span, Verdict
 from comparand.summary.privacy import masked_part
 from comparand.summary.tally import LONGEST_LABEL
+from comparand.topics.matching import TopicFinder, without_names
 
 # Where a stated aspect goes that belongs to no topic.
 OTHER_ASPECTS = "other aspects"
@@ -62,7 +62,7 @@ class BallotReader:
         by_topic: defaultdict[str, list[Comparison]] = defaultdict(list)
         words = []
         for line in lines:
-            topic = self._topics.topic_of(line) or (OTHER_ASPECTS if line.aspect else None)
+            topic = self._topics.topic_of_comparison(line) or (OTHER_ASPECTS if line.aspect else None)
             if topic and (span := line.aspect or line.opinion):
                 by_topic[topic].append(line)
                 words.append((topic, wording(finding.review, line.field, span).lower()))
@@ -80,14 +80,7 @@ class BallotReader:
         return context
 
 
-def without_names(text: str, names: NameFinder) -> str:
-    """`text` at the same length with products blanked out, so that naming Apple Music is not talking about music."""
-    for mention in names.find(text):
-        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
-    return text
-
-
 def wording(review: Review, field: str, span: Span) -> str:
     """A span's words, fit to show: short, and masked even where they are only a piece of an address."""
     masked = masked_part(getattr(review, field), span.start, span.end)
-    return " ".join(own_words(Span(masked, span.start, span.end, span.parts)).split())[:LONGEST_LABEL]
+    return " ".join(Span(masked, span.start, span.end, span.parts).words.split())[:LONGEST_LABEL]

@@ -8,7 +8,7 @@ from typing import Any
 from comparand.catalog.catalog import Catalog
 from comparand.judging.results import JudgedReview
 from comparand.records import Preferred
-from comparand.summary.ballots import OTHER_ASPECTS, BallotReader
+from comparand.summary.ballots import OTHER_ASPECTS, BallotReader, wording
 from comparand.summary.counts import Counts
 from comparand.summary.privacy import mask
 from comparand.summary.quotes import Pool, choose_quotes
@@ -16,9 +16,10 @@ from comparand.summary.revision import Revision
 from comparand.summary.scopes import MOST_PRODUCTS, scopes_of
 from comparand.summary.spellings import Spellings, frequent_unlisted
 from comparand.summary.tally import MOST_GROUPS, Tally
-from comparand.summary.topics import with_topics
 from comparand.summary.views import view_of
 from comparand.text.markup import without_surrogates
+from comparand.topics.grouping import group_topics
+from comparand.topics.terms import Phrase
 
 FORMAT_VERSION = 1
 MOST_SOURCES = 30
@@ -82,6 +83,20 @@ def summarize(findings: Callable[[], Iterable[JudgedReview]], tally: Tally, cata
     # A file's name may hold bytes that are no text; and what Python returns must equal what the file reads back as.
     result: Json = json.loads(without_surrogates(json.dumps(summary, ensure_ascii=False)))
     return result
+
+
+def with_topics(catalog: Catalog, findings: Iterable[JudgedReview]) -> Catalog:
+    if catalog.topics:
+        return catalog
+    counts, texts = Counter[tuple[str, bool]](), list[str]()
+    for finding in findings:
+        stated = ((line, line.aspect or line.opinion) for line in finding.comparisons if line.against)
+        keys = ((wording(finding.review, line.field, span).lower(), not line.aspect) for line, span in stated if span)
+        counts.update(list(dict.fromkeys(keys)))
+        if len(texts) < 1_500:
+            texts.append(" ".join(finding.review.fields().values()))
+    phrases = [Phrase(text, reviews, implied=implied) for (text, implied), reviews in counts.most_common(6_000)]
+    return Catalog(catalog.products, catalog.families, group_topics(phrases, catalog, texts))
 
 
 def _source(source: Json) -> Json:

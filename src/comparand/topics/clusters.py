@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from comparand.summary.vectors import Vectors
+from comparand.topics.vectors import Vectors
 
 # Two groups that each have many rows are each a subject of their own, such as screens and cameras, however related.
 # So a pair must be closer by this much for each average row that the lighter one weighs, beyond a few and to a limit.
-_TOLL = 0.025
+_PENALTY = 0.025
 _FREE_ROWS = 2
-_TOLLED_ROWS = 10
+_PENALISED_ROWS = 10
 
 
 def clusterings(vectors: Vectors, weights: Vectors, thresholds: Iterable[float]) -> Iterator[list[list[int]]]:
     """For each of the falling `thresholds`, the groups of rows once no two have a mean similarity that high."""
     groups = {row: [row] for row in range(len(vectors))}
     weights = weights / weights.mean()
-    tolls = np.zeros_like(weights)
+    penalties = np.zeros_like(weights)
     # Rounded, so that the last bits of a matrix product, which vary with the processor, seldom break a tie.
     similarity = (vectors @ vectors.T).round(4)
     np.fill_diagonal(similarity, -np.inf)
@@ -30,8 +30,8 @@ def clusterings(vectors: Vectors, weights: Vectors, thresholds: Iterable[float])
             mean = np.average(similarity[[kept, joined]], axis=0, weights=weights[[kept, joined]])
             weights[kept] += weights[joined]
             groups[kept] += groups.pop(joined)
-            tolls[kept] = _TOLL * np.clip(weights[kept] - _FREE_ROWS, 0, _TOLLED_ROWS)
-            for matrix, row in ((similarity, mean), (appeal, mean - np.minimum(tolls, tolls[kept]))):
+            penalties[kept] = _PENALTY * np.clip(weights[kept] - _FREE_ROWS, 0, _PENALISED_ROWS)
+            for matrix, row in ((similarity, mean), (appeal, mean - np.minimum(penalties, penalties[kept]))):
                 matrix[kept] = matrix[:, kept] = row
                 matrix[joined] = matrix[:, joined] = -np.inf
         yield [sorted(rows) for rows in groups.values()]

@@ -10,11 +10,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from comparand.catalog.catalog import Catalog
-from comparand.catalog.topics import VAGUE, singular
-from comparand.judging.results import JudgedReview
-from comparand.summary.clusters import clusterings
-from comparand.summary.terms import Terms, content_words, terms_of
-from comparand.summary.vectors import Vectors, language_of_word, unit, word_vectors
+from comparand.topics.clusters import clusterings
+from comparand.topics.matching import VAGUE, singular
+from comparand.topics.terms import Phrase, Terms, content_words, terms_of
+from comparand.topics.vectors import Vectors, language_of_word, unit, word_vectors
 
 FEWEST_TOPICS = 7
 MOST_TOPICS = 12
@@ -57,14 +56,15 @@ class _Topic:
     synonyms: list[str] = field(default_factory=list)
 
 
-def with_topics(catalog: Catalog, findings: Iterable[JudgedReview]) -> Catalog:
-    """`catalog` itself if it has topics; else a copy with up to twelve, grouped from the aspects of `findings`.
+def group_topics(phrases: Iterable[Phrase], catalog: Catalog, texts: Iterable[str] = ()) -> dict[str, list[str]]:
+    """The catalog's topics if it has any; else up to twelve, grouped from `phrases`.
 
     Each topic is named by its commonest aspect, and lists the seed words that `TopicFinder` needs to find it again.
+    `texts`, a sample of the comparing reviews, supplies further seeds.
     """
     if catalog.topics:
-        return catalog
-    terms = terms_of(findings, catalog)
+        return {topic: list(seeds) for topic, seeds in catalog.topics.items()}
+    terms = terms_of(phrases, catalog, texts)
     counts = terms.aspects + _qualities(terms.opinions)
     typos = _typos(terms.aspects)
     by_language: dict[str, Counter[str]] = {}
@@ -85,7 +85,7 @@ def with_topics(catalog: Catalog, findings: Iterable[JudgedReview]) -> Catalog:
     for topic in topics:
         topic.synonyms[:0] = (typo for typo, meant in typos.items() if usual.get(singular(meant)) in topic.terms)
     topics.sort(key=lambda topic: -topic.terms.total())
-    return Catalog(catalog.products, catalog.families, {_name(topic, terms): _seeds(topic, topics) for topic in topics})
+    return {_name(topic, terms): _seeds(topic, topics) for topic in topics}
 
 
 def _support(topic: _Topic, terms: Terms) -> float:

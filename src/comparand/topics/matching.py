@@ -9,7 +9,8 @@ from ahocorasick_rs import AhoCorasick
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import fold
-from comparand.records import Comparison, Span
+from comparand.catalog.names import NameFinder
+from comparand.records import Comparison
 
 # Opinions that say who wins and not on what.
 GENERIC = frozenset(
@@ -61,11 +62,17 @@ class TopicFinder:
         self._automaton = AhoCorasick(self._spellings)
         self._named = lru_cache(maxsize=2**14)(self._best)
 
-    def topic_of(self, comparison: Comparison) -> str | None:
-        """The topic of the aspect or, where none is stated, the one that the opinion implies ("cheaper")."""
-        if comparison.aspect:
-            return self._named(own_words(comparison.aspect), False)
-        return self._named(own_words(comparison.opinion), True) if comparison.opinion else None
+    def topic_of(self, text: str, learned: str | None = None, *, implied: bool = False) -> str | None:
+        """The topic of a reason: the catalog's, if `text` holds one of its seeds, else the judge's `learned` one.
+
+        An `implied` reason is an opinion with no aspect ("cheaper"), in which comparatives count and "better" does not.
+        """
+        return self._named(text, implied) or learned
+
+    def topic_of_comparison(self, comparison: Comparison) -> str | None:
+        """The topic of the aspect or, where none is stated, the one that the opinion implies."""
+        span = comparison.aspect or comparison.opinion
+        return self.topic_of(span.words, implied=comparison.aspect is None) if span else None
 
     def find(self, text: str) -> dict[str, tuple[int, int]]:
         """The topics that running text touches, each with the `(start, end)` of its first word.
@@ -98,9 +105,11 @@ class TopicFinder:
                 yield start, end, self._forms[self._spellings[index]]
 
 
-def own_words(span: Span) -> str:
-    """A span's text without what stands in its gap: "没有 好用" of "没有苹果好用"."""
-    return " ".join(span.text[start - span.start : end - span.start] for start, end in span.parts) or span.text
+def without_names(text: str, names: NameFinder) -> str:
+    """`text` at the same length with products blanked out, so that naming Apple Music is not talking about music."""
+    for mention in names.find(text):
+        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
+    return text
 
 
 def _inside_word(text: str, at: int) -> bool:

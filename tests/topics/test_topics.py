@@ -1,26 +1,32 @@
+from collections import Counter
 from dataclasses import replace
 
 import pytest
-from summary.invented import THEM, line, review, said
 
 from comparand.catalog.catalog import Catalog
-from comparand.catalog.topics import TopicFinder
 from comparand.records import Span
-from comparand.summary.topics import with_topics
+from comparand.topics.grouping import group_topics
+from comparand.topics.matching import TopicFinder
+from comparand.topics.terms import Phrase
 
 PRODUCTS = Catalog({"Tunely": [], "Bopbox": []})
 
 
 def on(aspect):
-    return said(f"Bopbox: {aspect}", "Bopbox", THEM, aspect=aspect)
+    return Phrase(aspect.lower(), 1)
 
 
 def implying(opinion):
-    return said(f"Bopbox: {opinion}", "Bopbox", THEM, opinion=opinion)
+    return Phrase(opinion, 1, implied=True)
 
 
-def topic(catalog, finding):
-    return TopicFinder(catalog).topic_of(finding.comparisons[0])
+def topic(catalog, phrase):
+    return TopicFinder(catalog).topic_of(phrase.text, implied=phrase.implied)
+
+
+def with_topics(catalog, phrases):
+    counted = [replace(phrase, reviews=count) for phrase, count in Counter(phrases).items()]
+    return replace(catalog, topics=group_topics(counted, catalog))
 
 
 @pytest.mark.parametrize(
@@ -60,25 +66,20 @@ def test_an_opinion_that_names_a_quality_joins_its_topic_and_a_generic_one_has_n
 
 def test_there_are_at_most_twelve_topics_whatever_the_order(tmp_path):
     aspects = "ads battery price camera delivery fit sound login refund colour warranty smell lyrics maps seats signal"
-    findings = [on(aspect) for place, aspect in enumerate(aspects.split()) for _ in range(20 - place)]
-    catalog = with_topics(PRODUCTS, findings)
+    phrases = [on(aspect) for place, aspect in enumerate(aspects.split()) for _ in range(20 - place)]
+    catalog = with_topics(PRODUCTS, phrases)
     assert len(catalog.topics) == 12
     assert {"ads", "battery", "price", "camera"} <= set(catalog.topics)
-    assert with_topics(PRODUCTS, reversed(findings)) == catalog
+    assert with_topics(PRODUCTS, reversed(phrases)) == catalog
     catalog.save(tmp_path / "catalog.toml")
     assert Catalog.load(tmp_path / "catalog.toml") == catalog
 
 
 def test_a_catalogs_own_topics_stand_and_no_aspects_give_no_topics():
     own = Catalog(topics={"money": ["price"]})
-    assert with_topics(own, [on("ads")]) is own
+    assert with_topics(own, [on("ads")]) == own
     assert with_topics(PRODUCTS, []) == PRODUCTS
     assert with_topics(PRODUCTS, [on("it"), on("Bopbox"), on("works"), on("🎧"), implying("better")]) == PRODUCTS
-
-
-def test_an_address_never_becomes_a_seed():
-    finding = said("Bopbox answered sunshine@example.org", "Bopbox", THEM, aspect="sunshine")
-    assert with_topics(PRODUCTS, [finding] * 3).topics == {}
 
 
 OWN = Catalog(
@@ -95,7 +96,7 @@ OWN = Catalog(
 
 
 @pytest.mark.parametrize(
-    ("finding", "expected"),
+    ("phrase", "expected"),
     [
         (on("Ad"), "ads"),
         (on("downloads"), None),
@@ -111,17 +112,20 @@ OWN = Catalog(
         (implying("贵多了"), "price"),
         (implying("better"), None),
         (implying("相媲美"), None),
-        (said("Bopbox lyrics come cheaper", "Bopbox", THEM, aspect="lyrics", opinion="cheaper"), None),
+        (on("cheaper"), None),
     ],
 )
-def test_seeds_are_found_as_whole_words_in_their_usual_forms(finding, expected):
-    assert topic(OWN, finding) == expected
+def test_seeds_are_found_as_whole_words_in_their_usual_forms(phrase, expected):
+    assert topic(OWN, phrase) == expected
 
 
 def test_the_gap_of_an_opinion_is_not_read():
     text = "没有美星好用"
-    comparison = replace(line(review(text), "others", THEM), opinion=Span.of(text, 0, 6, ((0, 2), (4, 6))))
-    assert TopicFinder(OWN).topic_of(comparison) is None
+    assert TopicFinder(OWN).topic_of(Span.of(text, 0, 6, ((0, 2), (4, 6))).words, implied=True) is None
+
+
+def test_a_seed_overrides_the_learned_topic():
+    assert [TopicFinder(OWN).topic_of(text, "cost") for text in ("delivery fees", "the bill")] == ["price", "cost"]
 
 
 def test_running_text_needs_a_telling_seed():

@@ -4,15 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import fold
 from comparand.catalog.names import NameFinder
-from comparand.catalog.topics import GENERIC, VAGUE
-from comparand.judging.results import JudgedReview
-from comparand.summary.ballots import without_names, wording
-from comparand.summary.counts import count_bounded
-from comparand.summary.vectors import split_words
+from comparand.topics.matching import GENERIC, VAGUE, without_names
+from comparand.topics.vectors import split_words
 
 FILLER = frozenset(
     """a an the this that these those my your our their its his her it they them you we i me us of to for in on at by
@@ -34,9 +32,20 @@ _EMPTY = frozenset(
 # An English opinion that grades an adjective.
 _GRADED = re.compile(r"\b(?:more|less|most|least|as)\b|\w(?:er|est)\b")
 LONGEST_TERM = 3
-_MOST_TERMS = 3_000
 _MOST_TEXTS = 1_500
 _LONGEST_TEXT = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """One of a run's distinct reasons, redacted and in lower case, with the number of reviews that give it."""
+
+    text: str
+    reviews: int
+    learned: str | None = None
+    vector: tuple[float, ...] | None = None
+    implied: bool = False
+    """Whether it is an opinion with no aspect ("cheaper")."""
 
 
 @dataclass(slots=True)
@@ -48,20 +57,13 @@ class Terms:
     words: Counter[str] = field(default_factory=Counter)
 
 
-def terms_of(findings: Iterable[JudgedReview], catalog: Catalog) -> Terms:
-    """Aspects and opinions come from all of `findings`, words from the first `_MOST_TEXTS`."""
+def terms_of(phrases: Iterable[Phrase], catalog: Catalog, texts: Iterable[str]) -> Terms:
+    """Aspects and opinions come from `phrases`, words from the first `_MOST_TEXTS` of `texts`."""
     names, aspects, opinions, terms = NameFinder(catalog), Counter[str](), Counter[str](), Terms()
-    for place, finding in enumerate(findings):
-        stated = {
-            (line.aspect is not None, fold(wording(finding.review, line.field, span))): None
-            for line in finding.comparisons
-            if line.against and (span := line.aspect or line.opinion)
-        }
-        for is_aspect, phrase in stated:
-            count_bounded(aspects if is_aspect else opinions, phrase, _MOST_TERMS)
-        if place < _MOST_TEXTS:
-            text = " ".join(finding.review.fields().values())[:_LONGEST_TEXT]
-            terms.words.update(list(dict.fromkeys(content_words(fold(without_names(text, names))))))
+    for each in phrases:
+        (opinions if each.implied else aspects)[fold(each.text)] += each.reviews
+    for text in islice(texts, _MOST_TEXTS):
+        terms.words.update(list(dict.fromkeys(content_words(fold(without_names(text[:_LONGEST_TEXT], names))))))
     for phrase, count in aspects.items():
         for term in _aspect_terms(without_names(phrase, names)):
             terms.aspects[term] += count

@@ -1,0 +1,1 @@
+"""Topics: grouping the reasons of a run, and matching a reason to its topic."""
