@@ -9,8 +9,8 @@ from comparand.catalog.names import NameFinder
 from comparand.judging.results import JudgedReview
 from comparand.judging.votes import votes_of
 from comparand.records import Against, Comparison, Preferred, Review, Span, Verdict
-from comparand.summary.privacy import masked_part
 from comparand.summary.tally import LONGEST_LABEL
+from comparand.text.redaction import redacted_part
 from comparand.topics.matching import TopicFinder, without_names
 
 # Where a stated aspect goes that belongs to no topic.
@@ -82,5 +82,5 @@ class BallotReader:
 
 def wording(review: Review, field: str, span: Span) -> str:
     """A span's words, fit to show: short, and masked even where they are only a piece of an address."""
-    masked = masked_part(getattr(review, field), span.start, span.end)
+    masked = redacted_part(getattr(review, field), span.start, span.end)
     return " ".join(Span(masked, span.start, span.end, span.parts).words.split())[:LONGEST_LABEL]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from comparand.records import Against, Preferred
 from comparand.summary.ballots import Ballot, Reading
-from comparand.summary.privacy import masked_part
 from comparand.summary.scopes import Scope
 from comparand.summary.scores import Score
 from comparand.summary.tally import LONGEST_LABEL, stars_of
 from comparand.summary.timeline import timeline_of
+from comparand.text.redaction import redacted_part
 
 WITNESSES = 3
 _MOST_WORDS = 200
@@ -45,7 +45,7 @@ class Counts:
             for topic, words in ballot.words if ballot.competitive else ():
                 count_bounded(self.words[topic], words, _MOST_WORDS)
         for topic, (field, start, end) in reading.context.items():
-            word = masked_part(getattr(reading.review, field), start, end).lower()
+            word = redacted_part(getattr(reading.review, field), start, end).lower()
             count_bounded(self.context_words[topic], word, _MOST_WORDS)
         for key in keys:
             if (cell := self._cells.get(key)) is None:

@@ -9,8 +9,8 @@ from typing import Any
 from comparand.records import Comparison
 from comparand.summary.ballots import Ballot, Reading
 from comparand.summary.counts import WITNESSES, Counts
-from comparand.summary.privacy import mask
 from comparand.summary.tally import LONGEST_LABEL, stars_of
+from comparand.text.redaction import redact
 
 MOST_QUOTES = 8_000
 # A longer review is cut to its comparing sentences, with some words on each side.
@@ -88,7 +88,7 @@ class _Excerpt:
         self.passages: list[Json] = []
         self._stretches: list[tuple[str, int, int]] = []
         for field, text in fields.items():
-            masked = mask(text)
+            masked = redact(text)
             near = [_widened(masked, start, end, margin) for name, start, end, margin in wanted if name == field]
             for start, end in [(0, len(text))] if len(text) <= WHOLE_REVIEW else _merged(near):
                 cut = [start > 0, end < len(text)]

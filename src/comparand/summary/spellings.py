@@ -11,7 +11,7 @@ from comparand.catalog.folding import name_key
 from comparand.catalog.names import SHORTEST_WITH_TYPOS, NameFinder
 from comparand.summary.ballots import Reading, wording
 from comparand.summary.counts import count_bounded
-from comparand.summary.privacy import mask
+from comparand.text.redaction import redact
 
 MOST_RIVALS = 40
 MOST_SPELLINGS = 10
@@ -49,7 +49,7 @@ def frequent_unlisted(unlisted: Counter[str], catalog: Catalog, reviews: int) ->
     """The unlisted names worth adding, each under its commonest spelling, without forms or typos of listed ones."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for name, count in unlisted.items():
-        if name_key(name) and mask(name) == name:
+        if name_key(name) and redact(name) == name:
             groups[name_key(name)][name.strip()] += count
     finder = NameFinder(catalog)
     listed = [name_key(each) for name, aliases in catalog.products.items() for each in (name, *aliases)]

@@ -10,7 +10,6 @@ from comparand.judging.results import JudgedReview
 from comparand.records import Preferred
 from comparand.summary.ballots import OTHER_ASPECTS, BallotReader, wording
 from comparand.summary.counts import Counts
-from comparand.summary.privacy import mask
 from comparand.summary.quotes import Pool, choose_quotes
 from comparand.summary.revision import Revision
 from comparand.summary.scopes import MOST_PRODUCTS, scopes_of
@@ -18,6 +17,7 @@ from comparand.summary.spellings import Spellings, frequent_unlisted
 from comparand.summary.tally import MOST_GROUPS, Tally
 from comparand.summary.views import view_of
 from comparand.text.markup import without_surrogates
+from comparand.text.redaction import redact
 from comparand.topics.grouping import group_topics
 from comparand.topics.terms import Phrase
 
@@ -100,7 +100,7 @@ def with_topics(catalog: Catalog, findings: Iterable[JudgedReview]) -> Catalog:
 
 
 def _source(source: Json) -> Json:
-    return {**source, "notes": [mask(note) for note in source.get("notes", ())[:10]]}
+    return {**source, "notes": [redact(note) for note in source.get("notes", ())[:10]]}
 
 
 def _limits(tally: Tally, products: int) -> list[str]:

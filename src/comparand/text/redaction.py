@@ -1,4 +1,4 @@
-"""Masking e-mail addresses and phone numbers, one character for one, so that spans still hold."""
+"""Redacting e-mail addresses and phone numbers, one character for one, so that spans still hold."""
 
 import re
 
@@ -24,7 +24,7 @@ _LOCAL = re.compile(r"\d{3,4}\D?\d{4}")
 _SURELY_DIALLED = 9
 
 
-def mask(text: str) -> str:
+def redact(text: str) -> str:
     """`text` at the same length, with `MASK` over each address and phone number.
 
     Any long number that is not a date, a version or a round figure counts, so order and card numbers go too.
@@ -41,10 +41,10 @@ def _may_hold_address(text: str) -> bool:
     return "@" in text or "＠" in text or "64;" in text
 
 
-def masked_part(text: str, start: int, end: int) -> str:
-    """`mask(text)[start:end]`, without the work where that stretch can be no part of an address or a number."""
+def redacted_part(text: str, start: int, end: int) -> str:
+    """`redact(text)[start:end]`, without the work where that stretch can be no part of an address or a number."""
     if _may_hold_address(text) or any(map(str.isdigit, text[start:end])):
-        return mask(text)[start:end]
+        return redact(text)[start:end]
     return without_surrogates(text[start:end])
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from comparand.summary.privacy import mask
+from comparand.text.redaction import redact
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from comparand.summary.privacy import mask
     ],
 )
 def test_addresses_and_numbers_are_masked_in_place(before, secret, after):
-    assert mask(before + secret + after) == before + "•" * len(secret) + after
+    assert redact(before + secret + after) == before + "•" * len(secret) + after
 
 
 @pytest.mark.parametrize(
@@ -37,9 +37,9 @@ def test_addresses_and_numbers_are_masked_in_place(before, secret, after):
     ],
 )
 def test_other_figures_stay(text):
-    assert mask(text) == text
+    assert redact(text) == text
 
 
 def test_long_runs_take_no_long_time():
     for text in ("a" * 30_000 + "@", "a@" * 30_000, "1 " * 30_000, "a@" + "b." * 15_000):
-        assert len(mask(text)) == len(text)
+        assert len(redact(text)) == len(text)
