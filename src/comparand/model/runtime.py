@@ -19,6 +19,9 @@ from comparand.model.outputs import Thresholds
 
 log = logging.getLogger(__name__)
 
+# Some Windows builds ignore ORT_DISABLE_TELEMETRY, which the package sets on import.
+onnxruntime.disable_telemetry_events()
+
 # Both encoder graphs read the same 8-bit weights. The second makes floats of them: GPUs lack the first's kernels.
 ENCODER, FLOAT_ENCODER, ELEMENTS, GATE = "encoder.onnx", "encoder-float.onnx", "elements.onnx", "gate.onnx"
 ASPECTS = "aspects.onnx"
