@@ -42,5 +42,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (ComparandError, OSError) as error:
-        messages.print(safe(f"Error: {error}"), style="red")
+        option = error.option if isinstance(error, InputError) else None
+        advice = f" Use --{option.replace('_', '-')}." if option else ""
+        messages.print(safe(f"Error: {error}{advice}"), style="red")
         sys.exit(2 if isinstance(error, InputError) else 1)
