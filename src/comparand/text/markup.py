@@ -1,7 +1,8 @@
-"""Reading through HTML entities and tags without losing the way back to the user's offsets."""
+"""Reading through markup, quotations and replies without losing the way back to the user's offsets."""
 
 import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -9,6 +10,53 @@ _MARKUP = re.compile(
     r"&(?:amp;)?(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});"
     r"|</?(?i:a|b|i|u|p|br|em|li|ul|ol|div|span|strong|img|font)(?:\s+[\w-]+=[^<>]{0,300})?\s?/?>"
 )
+
+_BREAK = re.compile(r"<br\s?/?>", re.I)
+_ADDRESS = (
+    r"(?:(?i:https?://)|(?<![\w.])www\.|(?<![\w./@-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|net|io|co)/(?=[a-z0-9]+[-/?]))"
+    r"(?:[\w~:/?#@$&*+=%.;!-]|,(?=[\d-])|\([\w-]*\))*[\w/=]"
+)
+# ASCII only, because Chinese text follows an address without a space.
+_LINK = re.compile(rf"\[url=[^\]\s]{{1,2000}}\]|\[/url\]|{_ADDRESS}", re.ASCII)
+_MARKDOWN_LINK = re.compile(r"(\[)[^\[\]\n]{1,300}(\]\(https?://[^\s()]{1,2000}\))")
+_WITHDRAWN = re.compile(
+    r"\[(strike|s|quote)(?:=[^\]\n]{0,100})?\].{0,5000}?\[/\1\]"
+    r"|<(s|del|strike|blockquote)(?:\s[^<>]{0,300})?>.{0,5000}?</\2>"
+    # Tildes right after a word are a flourish, as in 好用~~.
+    r"|(?<![^\s(*>])~~[^\s~][^~\n]{0,2000}(?<!\s)~~(?!~)"
+    r"|(?:.\u0336){2,}",
+    re.IGNORECASE | re.DOTALL,
+)
+
+_SELLER = (
+    r"(?:developer|dev|owner|seller|vendor|merchant|management|manager|company|business|store|shop|hotel|host|brand"
+    r"|manufacturer|desarrollador|propietario|vendedor|empresa|desenvolvedor|proprietário|loja|développeur"
+    r"|propriétaire|vendeur|entwickler|inhaber|verkäufer|hersteller)s?"
+)
+_ANSWER = r"(?:response|reply|respuesta|resposta|réponse|antwort)"
+_REPLY = re.compile(
+    r"(?:^|(?<=[.!?|\n\r。！？])|(?<=  ))[ \t*\[(-]{0,6}(?:"
+    rf"(?i:(?:business |app )?{_SELLER}(?:['’]s?)?[ -]?(?:{_ANSWER}|replied|responded)"
+    rf"|{_ANSWER} (?:from|by|del?|d[oau]|de la|vom|des) (?:the )?(?:business )?{_SELLER})"
+    r"|(?:Response|Reply) from (?!(?i:support|customer|tech|help))[A-Z][\w&.'-]*(?: [A-Z][\w&.'-]*){0,3}"
+    r")(?:,? (?:on |\()?[\w ,./-]{0,20}\d[\w ,./-]{0,20}\)?)?[*\])]{0,2} ?[:：\r\n]"
+    r"|[【\[]?(?:开发者|開發者|商家|卖家|賣家|掌柜|店家|酒店)(?:回复|回覆|回應)[:：】\]]"
+)
+# After such a label, these begin the reviewer's opinion of the replies: "Developer response: none".
+_ABOUT_THE_REPLY = re.compile(
+    r"\s*(?:(?:none|nothing|never|zero|nil|n/a|still none|no (?:reply|response|answer|help)|non-?existent|silence"
+    r"|(?:very |too )?(?:slow|fast|quick|good|great|excellent|poor|bad|awful|terrible|rude|useless))"
+    r"\b(?:\s*(?:[.,;!(\n-]|$)| (?:and|but|at all|so far|yet|after)\b)|\d+ ?/ ?\d+|(?:much |far |way )?\w+er than)",
+    re.IGNORECASE,
+)
+_QUOTED_REPLY = re.compile(r'\s*["“「][^"”」]*["”」]')
+_REVIEWER_AGAIN = re.compile(
+    r"(?:^|(?<=[.!?] ))[ \t*]*(?:update|edit|my (?:reply|response))\b[^:\n]{0,25}:|追评", re.I | re.M
+)
+_QUOTE_SIGN = r"[ \t]*(?:>|&gt;)"
+_BLOCK_QUOTE = re.compile(rf"(?:^{_QUOTE_SIGN}(?!{_QUOTE_SIGN}{_QUOTE_SIGN}|[=<_.]).*\n?)+", re.MULTILINE)
+_INTRODUCES_QUOTE = re.compile(r"(?:[.!?。！？]|\n\s*\n|(?:wrote|said|says|writes):)\s*\Z")
+_HEADING = re.compile(r"(?:^|\n)\W*(?:\w+ )?\w*(?<!wrote)(?<!said)(?<!says)(?<!writes):\W*\Z")
 
 
 def without_surrogates(text: str) -> str:
@@ -43,3 +91,46 @@ def plain(source: str) -> Plain:
             done = match.end()
     origins += range(done, len(source) + 1)
     return Plain("".join(pieces) + source[done:], origins)
+
+
+def own_words(text: str) -> str:
+    """`text` at the same length, with spaces in place of what is not the reviewer's verdict. Line breaks stay.
+
+    That is a link's address, struck-out words, a block quotation, and a company's labelled reply.
+    """
+    lined = _BREAK.sub(lambda tag: "\n".ljust(len(tag[0])), text) if "<" in text else text
+    spans = [match.span() for pattern in (_LINK, _WITHDRAWN) for match in pattern.finditer(text)]
+    spans += [link.span(part) for link in _MARKDOWN_LINK.finditer(text) for part in (1, 2)]
+    spans += [*_replies(lined), *_block_quotes(lined)]
+    if not spans:
+        return text
+    chars = list(text)
+    for start, end in spans:
+        chars[start:end] = (char if char in "\r\n" else " " for char in text[start:end])
+    return "".join(chars)
+
+
+def _replies(text: str) -> Iterator[tuple[int, int]]:
+    """A reply runs from its label to its closing quotation mark, the reviewer's next update or the end."""
+    end = 0
+    for label in _REPLY.finditer(text):
+        if label.start() < end or _ABOUT_THE_REPLY.match(text, label.end()):
+            continue
+        if quoted := _QUOTED_REPLY.match(text, label.end()):
+            end = quoted.end()
+        else:
+            again = _REVIEWER_AGAIN.search(text, label.end())
+            end = again.start() if again else len(text)
+        yield label.end() - len(label[0].lstrip()), end
+
+
+def _block_quotes(text: str) -> Iterator[tuple[int, int]]:
+    """Lines that begin with ">", unless the sign means "better than" or marks the items of a list."""
+    for block in _BLOCK_QUOTE.finditer(text):
+        before, after = text[max(0, block.start() - 100) : block.start()], text[block.end() : block.end() + 100]
+        lines = [words for line in block[0].splitlines() if (words := line.replace("&gt;", "").strip("> \t"))]
+        is_list = len(lines) > 2 and not any(line.endswith((".", "?", "。")) for line in lines)
+        is_a_name = len(lines) == 1 and lines[0].isascii() and len(lines[0].split()) < 3
+        stands_apart = _INTRODUCES_QUOTE.search(before) if before.strip() else after.strip()
+        if stands_apart and not (is_list or is_a_name or _HEADING.search(before)):
+            yield block.span()
