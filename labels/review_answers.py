@@ -1,7 +1,7 @@
 """Check the answers on whole reviews (see GUIDE.md), and write them into reviews/real or reviews/written.
 
 python labels/review_answers.py SHEETS/spotify-1.answers ...       (beside their .items)
-python labels/review_answers.py --written NAME FILE...
+python labels/review_answers.py --written LANGUAGE-NAME FILE...
 """
 
 import argparse
@@ -126,14 +126,17 @@ def merge(path: Path, lines: list[Line], key: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("answers", type=Path, nargs="+")
-    parser.add_argument("--written", metavar="NAME", help="the files hold invented reviews with their answers")
+    parser.add_argument("--written", metavar="LANGUAGE-NAME", help="the files hold invented reviews with their answers")
     args = parser.parse_args()
     faults: list[str] = []
     for path in args.answers:
         if args.written:
-            merge(HERE / "reviews" / "written" / f"{args.written}.jsonl", [*written(path, faults)], "text")
+            language, _, name = args.written.partition("-")
+            merge(HERE / "reviews" / "written" / language / f"{name}.jsonl", [*written(path, faults)], "text")
         elif lines := [*real(path, faults)]:
-            merge(HERE / "reviews" / "real" / f"{lines[0]['file']}.jsonl", lines, "row")
+            domain = lines[0]["file"]
+            language = domain[-2:] if domain[-3] == "_" else "en"
+            merge(HERE / "reviews" / "real" / language / f"{domain}.jsonl", lines, "row")
     sys.exit("\n".join(faults) or None)
 
 

@@ -10,6 +10,7 @@ import json
 import random
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -40,10 +41,11 @@ def reviews_of(reviews: Path, domain: str) -> Iterator[Item]:
     """Each review as its title and text on two lines, with the names that the domain's catalog finds."""
     catalog = HERE / "catalogs" / f"{domain}.toml"
     finder = NameFinder(Catalog.load(catalog) if catalog.exists() else Catalog())
+    canonical = cache(finder.canonical)
     with gzip.open(reviews / f"{domain}.csv.gz", "rt", encoding="utf-8", newline="") as file:
         for row, record in enumerate(csv.DictReader(file), 1):
             fields = [name for name in ("title", "text") if record.get(name, "").strip()]
-            text, product = "\n".join(record[name] for name in fields), finder.canonical(record.get("product"))
+            text, product = "\n".join(record[name] for name in fields), canonical(record.get("product"))
             mentions = [(mention.start, mention.end, mention.product) for mention in finder.find(text)]
             yield {
                 **{"file": domain, "row": row, "field": fields, "text": text, "body": record["text"]},
@@ -61,7 +63,7 @@ def kind_of(item: Item) -> str:
 
 def choose(reviews: Path, domain: str, count: int, barred: set[str]) -> list[Item]:
     """Reviews that are not labelled yet, by `SHARES`. A kind that runs short is made up by the next."""
-    paths = HERE.glob(f"reviews/*/{domain}.jsonl")
+    paths = HERE.glob(f"reviews/real/*/{domain}.jsonl")
     done = {json.loads(line).get("row") for path in paths for line in path.read_text(encoding="utf-8").splitlines()}
     longest = LONGEST_CHINESE if domain.endswith("_zh") else LONGEST
     distinct = {

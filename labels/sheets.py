@@ -1,4 +1,4 @@
-"""Choose sentences of the review files and lay them out as sheets to label (see GUIDE.md).
+"""Choose sentences of the review files and lay them out as sheets to label (see SENTENCES.md).
 
 python labels/sheets.py REVIEWS OUT spotify=500 phones=700 --sheets 4
 python labels/sheets.py REVIEWS OUT spotify=500 --model DIR      (the sentences that a model is least sure of)
@@ -18,7 +18,7 @@ from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
 from comparand.model.models import Models
 from comparand.records import Against
-from comparand.text.language import foreign_language, language_of
+from comparand.text.language import language_of, review_language
 from comparand.text.masking import Entity, Question
 from comparand.text.sentences import split_sentences
 
@@ -47,7 +47,7 @@ def items(reviews: Path, domain: str) -> Iterator[Item]:
             product = finder.canonical(record.get("product") or UNNAMED_PRODUCT.get(domain))
             for field in ("title", "text"):
                 text = record.get(field) or ""
-                spans = [] if foreign_language(text) else split_sentences(text)
+                spans = split_sentences(text) if review_language(text) == language else []
                 for index, (start, end) in enumerate(spans):
                     if language_of(text[start:end]) != language:
                         continue
@@ -69,9 +69,9 @@ def place_of(item: Item) -> tuple[str, int, str, int]:
 
 
 def unlabelled(reviews: Path, domain: str, exclude: list[Path]) -> list[Item]:
-    """The distinct sentences of a domain that `real/` lacks, shuffled."""
+    """The distinct sentences of a domain that `sentences/real/` lacks, shuffled."""
     barred = {json.loads(line)["text"].strip() for path in exclude for line in path.open(encoding="utf-8")}
-    done = {place_of(json.loads(line)) for path in HERE.glob("real/**/*.jsonl") for line in path.open()}
+    done = {place_of(json.loads(line)) for path in HERE.glob("sentences/real/*/*.jsonl") for line in path.open()}
     found = list(items(reviews, domain))
     known = {sentence_of(item).lower() for item in found if place_of(item) in done or item["review"].strip() in barred}
     pool = list({text: item for item in found if (text := sentence_of(item).lower()) not in known}.values())
@@ -106,8 +106,8 @@ def by_doubt(pool: list[Item], count: int, models: Models) -> list[Item]:
     named = [item for item in pool if kind_of(item) == "mention"][: count * 3 // 2]
     unnamed = [item for item in pool if kind_of(item) == "cue"][: count * 3 // 2]
     unnamed += [item for item in pool if kind_of(item) == "plain"][:count]
-    sureness = [each.get(Against.RIVAL) for each in models.rule([question_of(item) for item in named])]
-    doubts = [1 - ruling.confidence if ruling else 0.35 for ruling in sureness]
+    sureness = [each.get(Against.RIVAL) for each in models.decide([question_of(item) for item in named])]
+    doubts = [1 - decision.confidence if decision else 0.35 for decision in sureness]
     chosen = [named[index] for index in sorted(range(len(named)), key=lambda index: -doubts[index])][: count * 3 // 5]
     readings = [reading for reading, _, _ in models.read([sentence_of(item) for item in unnamed])]
     doubts = [0.6 - abs(each.counterpart - 0.6) + (0.5 - abs(each.comparative - 0.5)) / 3 for each in readings]

@@ -12,11 +12,11 @@ from pathlib import Path
 from answers import stand_off
 from sheets import Item, by_kind, items, place_of, question_of, rivals_in, sentence_of, unlabelled
 
-from comparand.model.decoding import rulings_of, softmax
+from comparand.model.decoding import decisions_of, softmax
 from comparand.model.manifest import OWN_SYSTEM, Manifest
 from comparand.model.model import Model
 from comparand.model.models import Models
-from comparand.model.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Reading, Ruling, Thresholds
+from comparand.model.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Reading, Decision, Thresholds
 from comparand.model.runtime import Hardware, open_model
 from comparand.records import Against, Quintuple, Span
 
@@ -40,10 +40,10 @@ def sure_quintuples(reading: Reading, thresholds: Thresholds) -> list[Quintuple]
     return found if reading.comparative <= 1 - SURE else None
 
 
-def verdict(ruling: Ruling | None) -> Item:
-    if ruling is None:
+def verdict(decision: Decision | None) -> Item:
+    if decision is None:
         return {"preferred": None}
-    return {"preferred": ruling.preferred, "switch": ruling.switch, "explicit": ruling.explicit}
+    return {"preferred": decision.preferred, "switch": decision.switch, "explicit": decision.explicit}
 
 
 def names_agree(item: Item, reading: Reading) -> bool:
@@ -62,7 +62,7 @@ def verdicts(model: Model, pool: Sequence[Item]) -> list[Item]:
     for item, rivals in zip(pool, asked, strict=True):
         answers, sure = {}, True
         for rival, row in zip(rivals, scores, strict=False):
-            answers[rival] = rulings_of(row, model.thresholds)
+            answers[rival] = decisions_of(row, model.thresholds)
             chances = softmax(row[:, WINNER_COLUMNS] / model.thresholds.temperature)
             for against, each in list(zip(COUNTERPARTS, chances, strict=True))[rival is None :]:
                 sure &= bool(each[WINNERS.index(verdict(answers[rival].get(against))["preferred"])] >= SURE)
@@ -70,7 +70,7 @@ def verdicts(model: Model, pool: Sequence[Item]) -> list[Item]:
     return labelled
 
 
-def verdict_labels(item: Item, answers: dict[str | None, dict[Against, Ruling]]) -> Item:
+def verdict_labels(item: Item, answers: dict[str | None, dict[Against, Decision]]) -> Item:
     mentions: dict[str, list[list[int]]] = {}
     for first, last, product in item["mentions"]:
         mentions.setdefault(product, []).append([first, last])
@@ -79,7 +79,7 @@ def verdict_labels(item: Item, answers: dict[str | None, dict[Against, Ruling]])
         {"mentions": at, **verdict(answers.get(name, {}).get(Against.RIVAL))} for name, at in mentions.items()
     ]
     unnamed = next(iter(answers.values()))
-    return labels | {kind.value: verdict(ruling) for kind, ruling in unnamed.items() if kind is not Against.RIVAL}
+    return labels | {kind.value: verdict(decision) for kind, decision in unnamed.items() if kind is not Against.RIVAL}
 
 
 def taught(teacher: Path, pool: Sequence[Item], agreeing: bool) -> list[Item]:
