@@ -1,6 +1,7 @@
 """The library's front door."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from os import PathLike
 from typing import Any
@@ -12,7 +13,8 @@ from comparand.judging.pipeline import Pipeline
 from comparand.judging.results import JudgedReview
 from comparand.model.models import DEFAULT, Models
 from comparand.reading.reader import as_reviews
-from comparand.records import Comparison, Judgement, Quintuple, Review
+from comparand.records import Comparison, Judgement, Quintuple, Review, Verdict
+from comparand.topics.matching import TopicFinder
 
 _REVIEWS_AT_ONCE = 1000
 
@@ -25,6 +27,8 @@ class Analyzer:
     """
 
     def __init__(self, model: str | PathLike[str] = DEFAULT, *, device: str = "auto") -> None:
+        if not isinstance(model, str | PathLike):
+            raise InputError(f"model is {model!r:.60}. Expected a model's name or folder.")
         self._models = Models(model, device=device)
 
     def extract(self, sentences: Iterable[str]) -> list[list[Quintuple]]:
@@ -50,25 +54,64 @@ class Analyzer:
         Named rivals are those of `rivals` and `catalog`; with neither, only unnamed counterparts are found.
         `product` overrides the reviews' own. `gate=False` sends every sentence to the encoder.
         """
-        listed = catalog if isinstance(catalog, Catalog) else Catalog() if catalog is None else Catalog.load(catalog)
-        listed = listed.including(_strings(() if rivals is None else rivals, "rivals"))
-        pipeline = Pipeline(self._models, listed, product=product, gate=gate, min_confidence=min_confidence)
-        return _comparisons(pipeline, iter(as_reviews(reviews)))
+        listed = _catalog(catalog, rivals)
+        pipeline = Pipeline(self._models, listed, product=_name(product), gate=gate, min_confidence=min_confidence)
+        return (line for judged in _judged(pipeline, iter(as_reviews(reviews))) for line in judged.comparisons)
+
+    def verdicts(
+        self,
+        reviews: Iterable[Review | str] | Any,
+        product: str | None = None,
+        rivals: Iterable[str] | None = None,
+        catalog: Catalog | str | PathLike[str] | None = None,
+        *,
+        min_confidence: float = 0.0,
+        gate: bool = True,
+    ) -> Iterator[Verdict]:
+        """Each review's one verdict on each counterpart, with its reasons. The arguments are those of `analyze`.
+
+        A reason's topic is the catalog's, else the one that the model knows, else None.
+        """
+        listed = _catalog(catalog, rivals)
+        pipeline = Pipeline(self._models, listed, product=_name(product), gate=gate, min_confidence=min_confidence)
+        topics = TopicFinder(listed)
+        return (
+            replace(verdict, reasons=tuple(replace(r, topic=topics.topic_of(r.text, r.topic)) for r in verdict.reasons))
+            for judged in _judged(pipeline, iter(as_reviews(reviews)))
+            for verdict in judged.verdicts
+        )
 
     def discover(self, reviews: Iterable[Review | str] | Any, product: str | None = None) -> Catalog:
         """A catalog of the reviewed products and their rivals, from how a sample of `reviews` uses names."""
-        return discovery.discover(self._models, as_reviews(reviews), product)
+        return discovery.discover(self._models, as_reviews(reviews), _name(product))
 
 
-def _comparisons(pipeline: Pipeline, reviews: Iterator[Review]) -> Iterator[Comparison]:
+def _judged(pipeline: Pipeline, reviews: Iterator[Review]) -> Iterator[JudgedReview]:
     while some := list(islice(reviews, _REVIEWS_AT_ONCE)):
-        for result in pipeline.run(some):
-            if isinstance(result, JudgedReview):
-                yield from result.comparisons
+        yield from (result for result in pipeline.run(some) if isinstance(result, JudgedReview))
+
+
+def _catalog(catalog: object, rivals: Iterable[str] | None) -> Catalog:
+    if isinstance(catalog, str | PathLike):
+        catalog = Catalog.load(catalog)
+    elif catalog is None:
+        catalog = Catalog()
+    if not isinstance(catalog, Catalog):
+        hint = " Make one with Catalog(products={...})." if isinstance(catalog, Mapping) else ""
+        raise InputError(f"catalog is a {type(catalog).__name__}. Expected a Catalog or the path of one.{hint}")
+    return catalog.including(_strings(() if rivals is None else rivals, "rivals"))
+
+
+def _name(product: object) -> str | None:
+    if not isinstance(product, str | None):
+        raise InputError(f"product is {product!r:.60}. Expected a name, or None.")
+    return product
 
 
 def _strings(values: Iterable[str], name: str) -> Sequence[str]:
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+    if hasattr(values, "columns"):
+        raise InputError(f"{name} is a table. Expected a list of strings: give one column, such as frame['text'].")
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of strings, not one {type(values).__name__}. Put it in a list.")
     strings = list(values)
     for index, value in enumerate(strings):

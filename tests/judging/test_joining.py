@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from comparand import Against, Comparison, Preference, Preferred, Quintuple, Span, Switch
 from comparand.judging.joining import Counterpart, join, winner
 from comparand.judging.votes import votes_of
-from comparand.model.outputs import Ruling
+from comparand.model.outputs import Decision
 
 CURRENT, OTHER, NONE = Preferred
 BETTER, WORSE, EQUAL, _ = Preference
@@ -15,7 +17,7 @@ def quintuple(subject, object_, preference):
 
 
 def rival(mention, preferred):
-    return Counterpart(Against.RIVAL, preferred and Ruling(preferred, None, True, 0.8), mention.text, (mention,))
+    return Counterpart(Against.RIVAL, preferred and Decision(preferred, None, True, 0.8), mention.text, (mention,))
 
 
 def joined(counterparts, quintuples):
@@ -47,13 +49,16 @@ def test_a_verdict_with_no_stated_aspect_gets_a_line_for_each_tagged_one():
     ads, radio = Span("ads", 40, 43), Span("radio", 50, 55)
 
     def aspects(quintuples, tagged):
-        return [(bool(each.quintuple), each.aspect) for each in join([rival(BOPBOX, OTHER)], quintuples, tagged)]
+        return [
+            (bool(each.quintuple), each.aspect)
+            for each in join([replace(rival(BOPBOX, OTHER), aspects=tagged)], quintuples)
+        ]
 
     assert aspects([], [ads, radio]) == [(False, ads), (False, radio)]
     assert aspects([], [BOPBOX]) == [(False, None)]
     assert aspects([quintuple(BOPBOX, IT, BETTER)], [IT, ads]) == [(True, None), (False, ads)]
     assert aspects([Quintuple(BOPBOX, IT, radio, None, BETTER)], [ads]) == [(True, None)]
-    assert list(join([rival(BOPBOX, None)], [], [ads])) == []
+    assert list(join([replace(rival(BOPBOX, None), aspects=[ads])], [])) == []
 
 
 def test_a_mixed_sentence_keeps_both_directions():

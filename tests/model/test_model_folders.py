@@ -30,7 +30,7 @@ def edit_manifest(folder, **changes):
         (lambda folder: (folder / "manifest.json").write_text("[]"), "'format_version' is missing"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "tokenizer.json is missing"),
         (lambda folder: (folder / "weights.safetensors").write_bytes(b"cut"), "does not match its hash"),
-        (lambda folder: edit_manifest(folder, format_version=2), "format version 2.*Upgrade"),
+        (lambda folder: edit_manifest(folder, format_version=3), "format version 3.*Upgrade"),
         (lambda folder: edit_manifest(folder, system="other"), "cannot run"),
         (lambda folder: edit_manifest(folder, files={}), "does not list"),
         (lambda folder: edit_manifest(folder, thresholds={"rival": "high"}), "Cannot load"),

@@ -52,11 +52,11 @@ def test_the_number_of_threads_changes_nothing():
 
 @pytest.mark.parametrize("template", BOTH_NAMED[:6])
 def test_renaming_the_products_changes_nothing(analyzer, template):
-    def ruling(a, b):
+    def decision(a, b):
         line = next(analyzer.analyze([template.format(a=a, b=b)], product=a, rivals=[b]))
         return line.preferred, line.switch, line.explicit, line.confidence
 
-    assert ruling("Tunely", "Bopbox") == ruling("Awful Mess", "Perfect 10")
+    assert decision("Tunely", "Bopbox") == decision("Awful Mess", "Perfect 10")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""One labelled sentence, in the same form whatever file it came from."""
+"""One labelled sentence or review, in the same form whatever file it came from."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,12 +12,22 @@ Offsets = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
+class ReasonLabel:
+    """Words that ground a verdict."""
+
+    place: Offsets
+    topic: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class VerdictLabel:
     """Who wins against one counterpart. `preferred` is None where the sentence does not compare with it."""
 
     preferred: Preferred | None
     switch: Switch | None = None
     explicit: bool | None = None
+    reasons: tuple[ReasonLabel, ...] | None = None
+    """None where reasons were not labelled."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +56,7 @@ class Example:
     was and has none. `current` lists the mentions of the reviewed product. `complete` says that switches and unnamed
     counterparts (`earlier`, `others`) were labelled too, so that their absence means something. `masked` is the
     corpus's own masked form of the sentence, where it has one. `aspects` are what the verdicts rest on, with or without
-    a quintuple.
+    a quintuple. `whole` says that `text` is a whole review, and that the verdicts are the review's.
     """
 
     text: str
@@ -62,10 +72,17 @@ class Example:
     domain: str = ""
     tagged: tuple[Tagged, ...] | None = None
     aspects: tuple[Offsets, ...] | None = None
+    whole: bool = False
 
     @property
     def sentence_text(self) -> str:
         return self.text[slice(*self.sentence)]
+
+    @property
+    def verdicts(self) -> list[VerdictLabel]:
+        """The verdicts on the counterparts that are compared."""
+        labels = [self.earlier, self.others, *(rival.verdict for rival in self.rivals or ())]
+        return [label for label in labels if label and label.preferred]
 
     def masked_for(self, rival: Rival) -> str:
         """The sentence as a `Judge` takes it: `masked`, or else with the reviewed product and `rival` masked.

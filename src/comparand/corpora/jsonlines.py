@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
-from comparand.corpora.examples import Example, Offsets, Rival, VerdictLabel
+from comparand.corpora.examples import Example, Offsets, ReasonLabel, Rival, VerdictLabel
 from comparand.corpora.lines import at_line, numbered_lines
 from comparand.corpora.standoff import find_passage
 from comparand.records import Preference, Preferred, Quintuple, Span, Switch
@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
 _ELEMENTS = ("subject", "object", "aspect", "opinion")
-_VERDICT_KEYS = ("preferred", "switch", "explicit")
+_VERDICT_KEYS = ("preferred", "switch", "explicit", "reasons")
 _KINDS = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
 # A letter or digit of a script that puts spaces between words. In Chinese, a word may end anywhere.
 _LETTER = r"[^\W_\u2e80-\U0003ffff]"
@@ -56,7 +56,7 @@ def _example(record: dict[str, Any], data: Path | None) -> Example:
     if quintuples is None and rivals is None:
         raise ValueError('the line has neither "quintuples" nor "rivals". Give [] for a sentence that has none.')
     earlier, others = (
-        None if record.get(key) is None else _verdict(_object(record[key], f'"{key}"', _VERDICT_KEYS))
+        None if record.get(key) is None else _verdict(_object(record[key], f'"{key}"', _VERDICT_KEYS), text)
         for key in ("earlier", "others")
     )
     if rivals is None and (earlier or others):
@@ -73,6 +73,7 @@ def _example(record: dict[str, Any], data: Path | None) -> Example:
         complete=rivals is not None,
         domain=_get(record, "domain", str, "") or _get(record, "file", str, ""),
         aspects=aspects,
+        whole=_get(record, "whole", bool, False),
     )
 
 
@@ -86,8 +87,8 @@ def _text(record: dict[str, Any], data: Path | None) -> str:
         data,
         file=_get(record, "file", str),
         row=_get(record, "row", int),
-        field=_get(record, "field", str),
-        passage=_pair(_get(record, "passage", list)),
+        fields=record["field"] if isinstance(record.get("field"), list) else [_get(record, "field", str)],
+        passage=None if record.get("passage") is None else _pair(record["passage"]),
         sha256=_get(record, "sha256", str),
     )
 
@@ -121,17 +122,23 @@ def _rival(value: object, text: str, sentence: Offsets) -> Rival:
         raise ValueError('a rival has no "mentions". Unnamed counterparts go under "earlier" or "others".')
     if not _get(record, "name", bool, True):
         return Rival(mentions, VerdictLabel(None), name=False)
-    return Rival(mentions, _verdict(record))
+    return Rival(mentions, _verdict(record, text))
 
 
-def _verdict(record: dict[str, Any]) -> VerdictLabel:
+def _verdict(record: dict[str, Any], text: str) -> VerdictLabel:
     if "preferred" not in record:
         raise ValueError('"preferred" is missing. Give CURRENT, OTHER or NONE, or null for no comparison.')
     return VerdictLabel(
         None if record["preferred"] is None else _choice(record, "preferred", Preferred),
         None if record.get("switch") is None else _choice(record, "switch", Switch),
         None if record.get("explicit") is None else _get(record, "explicit", bool),
+        None if record.get("reasons") is None else tuple(_reason(each, text) for each in _get(record, "reasons", list)),
     )
+
+
+def _reason(value: object, text: str) -> ReasonLabel:
+    record = _object(value, "a reason", ("place", "topic"))
+    return ReasonLabel(_stretch(record.get("place"), text, (0, len(text))), _get(record, "topic", str, "") or None)
 
 
 def _mentions(values: list[Any], text: str, sentence: Offsets) -> tuple[Offsets, ...]:

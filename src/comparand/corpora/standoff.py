@@ -4,6 +4,7 @@ import csv
 import gzip
 import hashlib
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,8 +13,13 @@ from comparand.corpora.examples import Offsets
 HASH_LENGTH = 12
 
 
-def find_passage(data: Path | None, *, file: str, row: int, field: str, passage: Offsets, sha256: str) -> str:
-    """The text at `passage` in a field of the 1-based `row` of `reviews/FILE.csv.gz`, in or beside `data`."""
+def find_passage(
+    data: Path | None, *, file: str, row: int, fields: Sequence[str], passage: Offsets | None, sha256: str
+) -> str:
+    """The text at `passage` in the 1-based `row` of `reviews/FILE.csv.gz`, in or beside `data`.
+
+    Several `fields` are joined by line breaks. Without `passage`, all their text is meant.
+    """
     if data is None:
         raise ValueError(
             f"this label points into reviews/{file}.csv.gz. Name the folder that holds reviews/ with --data."
@@ -26,13 +32,14 @@ def find_passage(data: Path | None, *, file: str, row: int, field: str, passage:
     records = _records(path, path.stat().st_mtime_ns)
     if not 0 < row <= len(records):
         raise ValueError(f"{path} has no row {row}; it has {len(records)}.")
-    text = (records[row - 1].get(field) or "")[slice(*passage)]
+    text = "\n".join(records[row - 1].get(field) or "" for field in fields)[slice(*passage or (None,))]
     if hashlib.sha256(text.encode()).hexdigest()[:HASH_LENGTH] != sha256[:HASH_LENGTH]:
+        field = " and ".join(fields)
         raise ValueError(f"the {field} of row {row} in {path} is not the text that was labelled: its hash differs.")
     return text
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _records(path: Path, modified: int) -> list[dict[str, str]]:
     """The file's records. `modified` is only there to expire the cache."""
     try:

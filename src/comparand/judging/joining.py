@@ -3,22 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from comparand.model.outputs import Ruling
+from comparand.model.outputs import Decision
 from comparand.records import Against, Preference, Preferred, Quintuple, Span
 
 
 @dataclass(frozen=True, slots=True)
 class Counterpart:
-    """Something that a sentence names or compares with. `ruling` is None for a name that is only mentioned."""
+    """Something that a sentence names or compares with. `decision` is None for a name that is only mentioned."""
 
     against: Against
-    ruling: Ruling | None
+    decision: Decision | None
     rival: str | None = None
     mentions: tuple[Span, ...] = ()
+    aspects: tuple[Span, ...] = ()
+    """What the verdict rests on in this sentence, with or without a quintuple."""
 
 
 @dataclass(frozen=True, slots=True)
-class Joined:
+class Evidence:
+    """What becomes one comparison."""
+
     counterpart: Counterpart | None
     quintuple: Quintuple | None
     preferred: Preferred | None
@@ -27,35 +31,33 @@ class Joined:
     """What the verdict rests on, where there is no quintuple."""
 
 
-def join(
-    counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple], aspects: Sequence[Span] = ()
-) -> Iterator[Joined]:
+def join(counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple]) -> Iterator[Evidence]:
     """One item for each counterpart and quintuple about it, or for the counterpart alone if it has none.
 
-    Where none of a counterpart's quintuples has an aspect, each of the sentence's `aspects` gives an item.
+    Where none of a counterpart's quintuples has an aspect, each of its `aspects` gives an item.
     A quintuple about no counterpart is kept if it has two sides.
     """
     owners = [_owners(quintuple, counterparts) for quintuple in quintuples]
     for counterpart in counterparts:
-        if ruling := counterpart.ruling:
+        if decision := counterpart.decision:
             own = [quintuple for quintuple, about in zip(quintuples, owners, strict=True) if counterpart in about]
             winners = [winner(quintuple, counterpart.mentions) for quintuple in own]
             # The verdict head knows more than a quintuple, except in "better sound but worse battery".
             mixed = {Preferred.CURRENT, Preferred.OTHER} <= set(winners)
             for quintuple, implied in zip(own, winners, strict=True):
-                preferred = implied if mixed and implied else ruling.preferred
-                dissents = ruling.preferred not in (preferred, Preferred.NONE)
-                yield Joined(counterpart, quintuple, preferred, ruling.confidence / (2 if dissents else 1))
+                preferred = implied if mixed and implied else decision.preferred
+                dissents = decision.preferred not in (preferred, Preferred.NONE)
+                yield Evidence(counterpart, quintuple, preferred, decision.confidence / (2 if dissents else 1))
             taken = [span for each in quintuples for span in (each.subject, each.object, each.opinion) if span]
             taken += [each.aspect for each in quintuples if each.aspect] + [*counterpart.mentions]
             stated = mixed or any(each.aspect for each in own)
-            free = [] if stated else [aspect for aspect in aspects if not _touches(aspect, taken)]
-            yield from (Joined(counterpart, None, ruling.preferred, ruling.confidence, aspect) for aspect in free)
+            free = [] if stated else [aspect for aspect in counterpart.aspects if not _touches(aspect, taken)]
+            yield from (Evidence(counterpart, None, decision.preferred, decision.confidence, aspect) for aspect in free)
             if not own and not free:
-                yield Joined(counterpart, None, ruling.preferred, ruling.confidence)
+                yield Evidence(counterpart, None, decision.preferred, decision.confidence)
     for quintuple, about in zip(quintuples, owners, strict=True):
         if not about and has_two_sides(quintuple):
-            yield Joined(None, quintuple, None, quintuple.confidence)
+            yield Evidence(None, quintuple, None, quintuple.confidence)
 
 
 def has_two_sides(quintuple: Quintuple) -> bool:
@@ -78,8 +80,8 @@ def winner(quintuple: Quintuple, mentions: Sequence[Span]) -> Preferred | None:
 def _owners(quintuple: Quintuple, counterparts: Sequence[Counterpart]) -> list[Counterpart]:
     sides = (quintuple.subject, quintuple.object)
     if named := [each for each in counterparts if any(_touches(side, each.mentions) for side in sides)]:
-        return [each for each in named if each.ruling]
-    compared = [each for each in counterparts if each.ruling]
+        return [each for each in named if each.decision]
+    compared = [each for each in counterparts if each.decision]
     if unnamed := [each for each in compared if not each.mentions]:
         return unnamed
     # Both sides are stated and neither is a rival: it is about something else, unless a pronoun stands for the rival.

@@ -1,23 +1,22 @@
-"""Reviews to findings: sentences, mentions, the gate, the model, and the joining of its two answers."""
+"""Reviews to verdicts: language, mentions, the gate, the extractor, and a judge."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
 from comparand.errors import InputError
-from comparand.judging.joining import Counterpart, Joined, join
+from comparand.judging.judge import ReviewJudge
+from comparand.judging.model_judge import ModelJudge
 from comparand.judging.results import JudgedReview
-from comparand.judging.sentences import Sentence, sentences_of
-from comparand.judging.votes import votes_of
+from comparand.judging.sentence_judge import SentenceJudge
+from comparand.judging.sentences import ParsedReview, Sentence, sentences_of
 from comparand.model.models import Models
-from comparand.model.outputs import NameUse, Reading, Rulings
-from comparand.records import Against, Comparison, Review, Skipped, SkipReason, Span
-from comparand.text.language import LANGUAGES, review_language
+from comparand.model.outputs import NameUse
+from comparand.records import Comparison, Review, Skipped, SkipReason, Verdict
+from comparand.text.language import LANGUAGES, language_of, review_language
 from comparand.topics.matching import TopicFinder
-
-_UNNAMED = (Against.EARLIER, Against.OTHERS)
 
 
 class Pipeline:
@@ -30,120 +29,87 @@ class Pipeline:
         gate: bool = True,
         min_confidence: float = 0.0,
     ) -> None:
-        if not 0 <= min_confidence <= 1:
-            raise InputError(f"The minimum confidence is {min_confidence}. Expected a number from 0 to 1.")
+        if not (isinstance(min_confidence, int | float) and 0 <= min_confidence <= 1):
+            raise InputError(f"The minimum confidence is {min_confidence!r}. Expected a number from 0 to 1.")
         self._models, self._gate, self._min_confidence = models, gate, min_confidence
         self._product = NameFinder(catalog).canonical(product)
         self._catalog = catalog.including([self._product] if self._product else [])
         self._finder = NameFinder(self._catalog, models.words)
         self._topics = TopicFinder(self._catalog)
         self._canonical = lru_cache(maxsize=4096)(self._finder.canonical)
+        self._by_review, self._by_sentence = ModelJudge(models, self._catalog), SentenceJudge(models, self._catalog)
 
     def run(self, reviews: Sequence[Review]) -> list[JudgedReview | Skipped]:
         """One result for each review, in order."""
-        reviews = [self._named(review) for review in reviews]
-        skipped: dict[int, Skipped] = {}
-        sentences: list[tuple[int, Sentence]] = []
-        languages = [self._language(review) for review in reviews]
-        for index, (review, language) in enumerate(zip(reviews, languages, strict=True)):
-            if language not in LANGUAGES:
-                skipped[index] = Skipped(review.source, review.row, SkipReason.UNSUPPORTED_LANGUAGE, language)
-            else:
-                sentences += [(index, each) for each in sentences_of(review, self._finder)]
-        if self._gate:
-            passed = self._models.worth_reading([sentence.text for _, sentence in sentences])
-            sentences = [each for each, passes in zip(sentences, passed, strict=True) if passes or each[1].rivals()]
-
-        readings = self._models.read([sentence.text for _, sentence in sentences])
-        asked = [
-            list[str | None](sentence.rivals()) or ([None] if likely else [])
-            for (_, sentence), (_, _, likely) in zip(sentences, readings, strict=True)
-        ]
-        questions = [
-            each.question(rival) for (_, each), rivals in zip(sentences, asked, strict=True) for rival in rivals
-        ]
-        answers = iter(self._models.rule(questions))
-
-        lines: dict[int, list[Comparison]] = {}
-        unlisted: dict[int, list[str]] = {}
-        for (index, sentence), (reading, quintuples, _), rivals in zip(sentences, readings, asked, strict=True):
-            counterparts = list(self._counterparts(sentence, {rival: next(answers) for rival in rivals}))
-            aspects = [span.moved(sentence.start) for span, _ in reading.aspects]
-            for joined in join(counterparts, [quintuple.moved(sentence.start) for quintuple in quintuples], aspects):
-                lines.setdefault(index, []).append(self._comparison(reviews[index], sentence, joined))
-            unlisted.setdefault(index, []).extend(_unlisted(sentence, reading, self._models.words))
+        parsed = [self.parse(review) for review in reviews]
+        taught = [each for each in parsed if each.language in LANGUAGES]
+        self._extract([sentence for each in taught for sentence in each.sentences])
+        judges = [self._judge_of(each) for each in taught]
+        judged = {
+            judge: iter(judge.judge([each for each, its in zip(taught, judges, strict=True) if its is judge]))
+            for judge in dict.fromkeys(judges)
+        }
+        results = (self._finished(each, next(judged[judge])) for each, judge in zip(taught, judges, strict=True))
         return [
-            skipped.get(index)
-            or replace(self._finding(review, lines.get(index, []), unlisted.get(index, ())), language=languages[index])
-            for index, review in enumerate(reviews)
+            next(results)
+            if each.language in LANGUAGES
+            else Skipped(each.review.source, each.review.row, SkipReason.UNSUPPORTED_LANGUAGE, each.language)
+            for each in parsed
         ]
 
-    def _language(self, review: Review) -> str:
-        text = "\n".join(review.fields().values())
-        names = [text[each.start : each.end] for each in self._finder.find(text, review.product)]
-        return review_language(text, taught=LANGUAGES, declared=review.language, names=names)
-
-    def _named(self, review: Review) -> Review:
+    def parse(self, review: Review) -> ParsedReview:
+        """The review under its canonical product, with its language, sentences and mentions. It needs no encoder."""
         product = self._product or self._canonical(review.product)
-        return review if product == review.product else replace(review, product=product)
+        review = review if product == review.product else replace(review, product=product)
+        sentences = list(sentences_of(review, self._finder))
+        names = [each.source[name.start : name.end] for each in sentences for name in each.own_mentions()]
+        text = "\n".join(each.text for each in sentences)
+        return ParsedReview(review, review_language(text, declared=review.language, names=names), sentences)
 
-    def _counterparts(self, sentence: Sentence, answers: dict[str | None, Rulings]) -> Iterator[Counterpart]:
-        for rival, mentions in sentence.rivals().items():
-            ruling = answers[rival].get(Against.RIVAL)
-            if self._catalog.siblings(rival, sentence.product):
-                yield Counterpart(Against.EARLIER, ruling, None, tuple(mentions))
-            else:
-                yield Counterpart(Against.RIVAL, ruling, rival, tuple(mentions))
-        # Every question about a sentence also answers for its unnamed counterparts.
-        rulings = next(iter(answers.values()), {})
-        yield from (Counterpart(against, rulings[against]) for against in _UNNAMED if against in rulings)
+    def _extract(self, sentences: Sequence[Sentence]) -> None:
+        """Fill in what the extractor finds in the sentences that name a rival or pass the gate."""
+        if self._gate:
+            passed = self._models.worth_reading([sentence.text for sentence in sentences])
+            sentences = [each for each, passes in zip(sentences, passed, strict=True) if passes or each.rivals()]
+        for sentence, read in zip(sentences, self._models.read([each.text for each in sentences]), strict=True):
+            sentence.reading, sentence.quintuples, sentence.likely = read
 
-    def _comparison(self, review: Review, sentence: Sentence, joined: Joined) -> Comparison:
-        counterpart, quintuple = joined.counterpart, joined.quintuple
-        ruling = counterpart.ruling if counterpart else None
-        comparison = Comparison(
-            source=review.source,
-            row=review.row,
-            review_id=review.review_id,
-            product=review.product,
-            date=review.date,
-            rating=review.rating,
-            field=sentence.field,
-            sentence=Span.of(sentence.source, sentence.start, sentence.end),
-            subject=quintuple.subject if quintuple else None,
-            object=quintuple.object if quintuple else None,
-            aspect=quintuple.aspect if quintuple else joined.aspect,
-            opinion=quintuple.opinion if quintuple else None,
-            preference=quintuple.preference if quintuple else None,
-            against=counterpart.against if counterpart else None,
-            rival=counterpart.rival if counterpart else None,
-            mention=counterpart.mentions[0] if counterpart and counterpart.rival else None,
-            preferred=joined.preferred,
-            # A line with no counterpart is kept only if its quintuple has both sides.
-            explicit=ruling.explicit if ruling else True,
-            topic=None,
-            switch=ruling.switch if ruling else None,
-            confidence=round(joined.confidence, 3),
-        )
-        return replace(comparison, topic=self._topics.topic_of_comparison(comparison))
+    def _judge_of(self, parsed: ParsedReview) -> ReviewJudge:
+        """A review that compares in a script which its language's model cannot read is judged sentence by sentence."""
+        comparing = (each for each in parsed.sentences if each.likely or each.rivals())
+        whole = all(language_of(each.text) == parsed.language for each in comparing)
+        return self._by_review if whole and self._models.judges_reviews(parsed.language) else self._by_sentence
 
-    def _finding(self, review: Review, lines: list[Comparison], unlisted: Iterable[str]) -> JudgedReview:
-        if not lines and not unlisted:
-            return JudgedReview(review)
-        # A vote stands or falls with all its lines, so that the two files always agree.
-        votes = [vote for vote in votes_of(lines) if vote.confidence >= self._min_confidence]
-        voted = {(vote.against, vote.rival) for vote in votes}
-        kept = [
-            line
-            for line in lines
-            if ((line.against, line.rival) in voted if line.against else line.confidence >= self._min_confidence)
+    def _finished(self, parsed: ParsedReview, judged: JudgedReview) -> JudgedReview:
+        # A verdict stands or falls with all its lines, so that the two files always agree.
+        verdicts = {
+            (each.against, each.rival): each for each in judged.verdicts if each.confidence >= self._min_confidence
+        }
+        lines = [
+            replace(line, topic=self._topic_of(line, verdicts[line.against, line.rival] if line.against else None))
+            for line in judged.comparisons
+            if ((line.against, line.rival) in verdicts if line.against else line.confidence >= self._min_confidence)
         ]
-        return JudgedReview(review, tuple(kept), tuple(votes), tuple(dict.fromkeys(unlisted)))
+        unlisted = (name for sentence in parsed.sentences for name in _unlisted(sentence, self._models.words))
+        return replace(
+            judged,
+            comparisons=tuple(lines),
+            verdicts=tuple(verdicts.values()),
+            unlisted=tuple(dict.fromkeys(unlisted)),
+            language=parsed.language,
+        )
+
+    def _topic_of(self, line: Comparison, verdict: Verdict | None) -> str | None:
+        """The catalog's topic, else that of the reason which the line's aspect or opinion is part of."""
+        span = line.aspect or line.opinion
+        reasons = verdict.reasons if verdict else ()
+        shared = (r for r in reasons if span and r.field == line.field and r.start < span.end and span.start < r.end)
+        return self._topics.topic_of_comparison(line) or next((reason.topic for reason in shared), None)
 
 
-def _unlisted(sentence: Sentence, reading: Reading, words: Container[str]) -> Iterator[str]:
+def _unlisted(sentence: Sentence, words: Container[str]) -> Iterator[str]:
     """Names that the sentence compares with and the catalog lacks. A number or a lower-case word is not trusted."""
-    for name, use in reading.names if reading.counterpart >= 0.5 else ():
+    for name, use in sentence.reading.names if sentence.reading.counterpart >= 0.5 else ():
         start, end = sentence.start + name.start, sentence.start + name.end
         listed = any(each.start < end and start < each.end for each in sentence.mentions)
         ordinary = (name.text.isascii() and name.text in words) or not any(map(str.isalpha, name.text))

@@ -1,18 +1,23 @@
 """A review as sentences that know their neighbours and the products that they name."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from comparand.catalog.names import Mention, NameFinder
-from comparand.records import Review, Span
+from comparand.model.outputs import Reading
+from comparand.records import Quintuple, Review, Span
+from comparand.text.markup import own_words
 from comparand.text.masking import Entity, Question
 from comparand.text.sentences import split_sentences
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Sentence:
-    """All offsets index `source`, the review's `field`. `mentions` are those of the passage around the sentence."""
+    """All offsets index `source`, the reviewer's own words in `field`. `mentions` are those of the passage around it.
+
+    The last three attributes are the extractor's, and stay empty for a sentence that the gate held back.
+    """
 
     field: str
     source: str
@@ -21,37 +26,60 @@ class Sentence:
     end: int
     passage: tuple[int, int]
     mentions: list[Mention]
+    reading: Reading = field(default_factory=Reading)
+    quintuples: Sequence[Quintuple] = ()
+    likely: bool = False
+    """Whether it may compare with some counterpart."""
 
     @property
     def text(self) -> str:
         return self.source[self.start : self.end]
 
+    def own_mentions(self) -> list[Mention]:
+        return [mention for mention in self.mentions if self.start <= mention.start < self.end]
+
     def rivals(self) -> dict[str, list[Span]]:
         """Where the sentence itself names each product other than the reviewed one."""
         found: dict[str, list[Span]] = {}
-        for mention in self.mentions:
-            if self.start <= mention.start < self.end and mention.product != self.product:
+        for mention in self.own_mentions():
+            if mention.product != self.product:
                 found.setdefault(mention.product, []).append(Span.of(self.source, mention.start, mention.end))
         return found
 
+    def masks(self, mentions: Sequence[Mention], rival: str | None, shift: int) -> list[tuple[int, int, Entity]]:
+        """`mentions` as the masks of a question about `rival`, moved by `shift`."""
+        entities = {rival: Entity.ASKED, self.product: Entity.CURRENT}
+        return [(each.start + shift, each.end + shift, entities.get(each.product, Entity.THIRD)) for each in mentions]
+
     def question(self, rival: str | None) -> Question:
         first, last = self.passage
-        entities = {rival: Entity.ASKED, self.product: Entity.CURRENT}
-        masks = tuple(
-            (each.start - first, each.end - first, entities.get(each.product, Entity.THIRD)) for each in self.mentions
-        )
+        masks = tuple(self.masks(self.mentions, rival, -first))
         return Question(self.source[first:last], (self.start - first, self.end - first), masks)
 
 
+@dataclass(frozen=True, slots=True)
+class ParsedReview:
+    """What a judge is given. `review.product` is the canonical name."""
+
+    review: Review
+    language: str
+    sentences: Sequence[Sentence]
+
+    def rivals(self) -> list[str]:
+        """The other products that it names, in order."""
+        return list(dict.fromkeys(rival for sentence in self.sentences for rival in sentence.rivals()))
+
+
 def sentences_of(review: Review, finder: NameFinder) -> Iterator[Sentence]:
-    for field, text in review.fields().items():
+    for name, written in review.fields().items():
+        text = own_words(written)
         mentions = finder.find(text, review.product)
         spans = _whole_names(split_sentences(text), mentions) if mentions else split_sentences(text)
         starts = [mention.start for mention in mentions]
         for index, (start, end) in enumerate(spans):
             first, last = spans[max(index - 1, 0)][0], spans[min(index + 1, len(spans) - 1)][1]
             near = mentions[bisect_left(starts, first) : bisect_left(starts, last)]
-            yield Sentence(field, text, review.product, start, end, (first, last), near)
+            yield Sentence(name, text, review.product, start, end, (first, last), near)
 
 
 def _whole_names(spans: list[tuple[int, int]], mentions: list[Mention]) -> list[tuple[int, int]]:

@@ -17,9 +17,9 @@ from comparand.model.outputs import (
     SWITCHES,
     WINNER_COLUMNS,
     WINNERS,
+    Decision,
+    Decisions,
     NameUse,
-    Ruling,
-    Rulings,
     Thresholds,
 )
 from comparand.records import Quintuple, Span
@@ -111,14 +111,14 @@ def aspects_of(sentence: str, tokens: Tokens, scores: Floats) -> tuple[tuple[Spa
     return tuple(sorted(found, key=lambda each: each[0].start))
 
 
-def rulings_of(verdicts: Floats, thresholds: Thresholds) -> Rulings:
+def decisions_of(verdicts: Floats, thresholds: Thresholds) -> Decisions:
     """The counterparts that one question's sentence compares with."""
-    rulings = {}
+    decisions = {}
     winners = softmax(verdicts[:, WINNER_COLUMNS] / thresholds.temperature)
     for against, row, chances in zip(COUNTERPARTS, verdicts, winners.tolist(), strict=True):
         best = chances.index(max(chances[:-1]))
         preferred = WINNERS[best]
         if preferred and 1 - chances[-1] >= getattr(thresholds, against.value):
             switch = SWITCHES[row[SWITCH_COLUMNS].argmax()]
-            rulings[against] = Ruling(preferred, switch, bool(row[EXPLICIT_COLUMN] > 0), chances[best])
-    return rulings
+            decisions[against] = Decision(preferred, switch, bool(row[EXPLICIT_COLUMN] > 0), chances[best])
+    return decisions

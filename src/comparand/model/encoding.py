@@ -1,7 +1,8 @@
 """Text to the network's input. Training and inference share it, so they cannot drift apart."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import chain
 
@@ -17,6 +18,8 @@ Ints = NDArray[np.int64]
 MOST_TOKENS = 400
 CONTEXT_BEFORE, CONTEXT_AFTER = 24, 14
 _TOKENISED_AT_ONCE = 256
+# A tokenizer drops line breaks, so one that ends a title or a list item becomes a full stop.
+_UNSTOPPED_LINE = re.compile(r"(?<=\w)[\r\n]")
 
 
 class Role(IntEnum):
@@ -39,7 +42,7 @@ _STAND_INS = {
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
-    """One input of the encoder. `offsets` index the text as given, and are empty for a question."""
+    """One input of the encoder. `offsets` index the text as given, and are empty for a question on a sentence."""
 
     ids: Sequence[int]
     roles: Sequence[int]
@@ -71,36 +74,57 @@ def _sentence(view: Plain, ids: list[int], offsets: list[tuple[int, int]]) -> To
 
 
 def encode_questions(tokenizer: Tokenizer, questions: Sequence[Question]) -> list[Tokens]:
-    """Each sentence between the near ends of its neighbours, with stand-ins for the masked names."""
-    painted = [_painted(question) for question in questions]
-    encodings = _tokenised(tokenizer.encode_batch, [text for text, _ in painted])
+    """Each review, or each sentence between the near ends of its neighbours, with stand-ins for the masked names."""
+    masked = [_masked(question) for question in questions]
+    encodings = _tokenised(tokenizer.encode_batch, [each.text for each in masked])
     encoded = []
-    for (_, paint), encoding in zip(painted, encodings, strict=True):
+    for question, shown, encoding in zip(questions, masked, encodings, strict=True):
         first, *ids, last = encoding.ids
-        roles = [paint[max(end - 1, 0)] for _, end in encoding.offsets[1:-1]]
+        offsets = encoding.offsets[1:-1]
+        roles = [shown.roles[max(end - 1, 0)] for _, end in offsets]
         inside = [index for index, role in enumerate(roles) if role < len(Role)] or [0]
         start, end = max(inside[0] - CONTEXT_BEFORE, 0), inside[-1] + 1 + CONTEXT_AFTER
         if end - start > MOST_TOKENS and Role.ASKED in roles:
             start = max(start, roles.index(Role.ASKED) - MOST_TOKENS // 2)
         kept = slice(start, min(end, start + MOST_TOKENS))
-        encoded.append(Tokens([first, *ids[kept], last], [Role.WORD, *roles[kept], Role.WORD]))
+        places = [(0, 0), *((shown.origins[a], shown.origins[b]) for a, b in offsets[kept]), (0, 0)]
+        roles = [Role.WORD, *roles[kept], Role.WORD]
+        encoded.append(Tokens([first, *ids[kept], last], roles, places if question.whole else ()))
     return encoded
 
 
-def _painted(question: Question) -> tuple[str, list[int]]:
-    """The masked text, and the role of each of its characters."""
+@dataclass(frozen=True, slots=True)
+class _Masked:
+    """A question as the encoder sees it, with the role of each character and its offset in the question's text."""
+
+    text: str
+    roles: list[int]
+    origins: list[int]
+
+
+def _masked(question: Question) -> _Masked:
+    if question.whole:
+        question = replace(question, text=_UNSTOPPED_LINE.sub(".", question.text))
     pieces: list[str] = []
-    paint: list[int] = []
+    roles: list[int] = []
+    origins: list[int] = []
     start, end = question.sentence
-    for first, last, shift in ((0, start, len(Role)), (start, end, 0), (end, len(question.text), len(Role))):
-        for piece, entity in question.pieces(first, last):
-            shown, role = (plain(piece).text, Role.WORD) if entity is None else _STAND_INS[entity]
+    for at, last, shift in ((0, start, len(Role)), (start, end, 0), (end, len(question.text), len(Role))):
+        for piece, entity in question.pieces(at, last):
+            if entity is None:
+                view = plain(piece)
+                shown, role, places = view.text, Role.WORD, [at + view.origin(i) for i in range(len(view.text))]
+            else:
+                shown, role = _STAND_INS[entity]
+                places = [at] * len(shown)
             if pieces and pieces[-1][-1:].isalnum() and shown[:1].isalnum():
-                shown = f" {shown}"
+                shown, places = f" {shown}", [at, *places]
             if shown:
                 pieces.append(shown)
-                paint += [role + shift] * len(shown)
-    return "".join(pieces), paint
+                roles += [role + shift] * len(shown)
+                origins += places
+            at += len(piece)
+    return _Masked("".join(pieces), roles, [*origins, len(question.text)])
 
 
 def batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

@@ -11,7 +11,7 @@ from comparand.errors import InputError
 from comparand.files import sha256, write_whole
 from comparand.text.language import LANGUAGES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 OWN_SYSTEM = "comparand"
 PAPER_SYSTEMS = {
@@ -33,6 +33,8 @@ class Manifest:
     language: str
     tasks: list[str]
     """What it was trained for: `extract`, `prefer`, and `analyze` if it needs no other model beside it."""
+    topics: list[str | None] = field(default_factory=list)
+    """The classes of the topic head; None for one too rare to be given out."""
     files: dict[str, str] = field(default_factory=dict)
     thresholds: dict[str, float] = field(default_factory=dict)
     recipe: dict[str, Any] = field(default_factory=dict)
@@ -67,7 +69,7 @@ class Manifest:
             raise InputError(f"The model {folder} is a {content['system']!r} system, which this comparand cannot run.")
         if content["language"] not in LANGUAGES:
             raise InputError(f"{path} is for the language {content['language']!r}. Expected en or zh.")
-        return cls(**{key: content[key] for key in kinds})
+        return cls(**{key: content[key] for key in kinds}, topics=content.get("topics", []))
 
     def verify(self, folder: Path) -> None:
         """Raise unless every listed file is there, unchanged."""

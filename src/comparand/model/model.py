@@ -13,14 +13,15 @@ from comparand.model.decoding import (
     Floats,
     aspects_of,
     best_spans,
+    decisions_of,
     names_of,
     quintuples_of,
-    rulings_of,
     sigmoid,
     softmax,
 )
 from comparand.model.encoding import (
     MOST_TOKENS,
+    Ints,
     Tokens,
     batches,
     encode_ids,
@@ -29,13 +30,15 @@ from comparand.model.encoding import (
     padded,
     padded_ids,
 )
-from comparand.model.outputs import COUNTERPARTS, VERDICT_WIDTH, WINNER_COLUMNS, Reading, Rulings, Thresholds
+from comparand.model.outputs import COUNTERPARTS, VERDICT_WIDTH, WINNER_COLUMNS, Decisions, Reading, Thresholds
+from comparand.model.reasons import ReviewScores, review_decisions
 from comparand.records import Judgement, Preferred, Quintuple, Span
 from comparand.text.masking import Question
 from comparand.text.sentences import split_sentences
 
 R = TypeVar("R")
 
+JUDGE_INPUTS = ("states", "words", "verdicts", "roles", "mask")
 _GATE_BATCH_TOKENS = 4096
 # A sentence less likely than this to have a verdict is not searched for aspects.
 _FAINT = 0.01
@@ -57,6 +60,10 @@ class Model:
     aspects: Graph | None = None
     batch_tokens: int = 512
     threads: int = 1
+    judge: Graph | None = None
+    """The heads for whole reviews. A model without them judges sentences."""
+    topics: Sequence[str | None] = ()
+    """The name of each of the topic head's classes; None for one too rare to be given out."""
 
     def spread(self, work: Callable[[list[int]], R], parts: Iterable[list[int]]) -> list[R]:
         """Each batch on a core of its own. Cores that share one small batch spend much of their time waiting."""
@@ -83,6 +90,19 @@ class Model:
             self.spread(score, batches([len(ids) for ids in encoded], _GATE_BATCH_TOKENS))
         return chances
 
+    def counterpart_chances(self, sentences: Sequence[str]) -> Floats:
+        """What the gate imitates: each sentence's `Reading.counterpart`, without the rest of the reading."""
+        encoded = encode_sentences(self.tokenizer, sentences)
+        chances = np.ones(len(sentences), dtype=np.float32)
+        fitting = [index for index, each in enumerate(encoded) if len(each.ids) <= MOST_TOKENS]
+
+        def score(batch: list[int]) -> None:
+            rows = [fitting[index] for index in batch]
+            chances[rows] = sigmoid(self.encoder(padded([encoded[row] for row in rows]))["sentence"][:, 1])
+
+        self.spread(score, batches([len(encoded[row].ids) for row in fitting], self.batch_tokens))
+        return chances
+
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
         return [reading.quintuples(self.thresholds) for reading in self.read(sentences)]
 
@@ -92,9 +112,39 @@ class Model:
         chances = softmax(scores[:, 0, WINNER_COLUMNS][:, : len(Preferred)] / self.thresholds.temperature)
         return [Judgement(list(Preferred)[row.argmax()], float(row.max())) for row in chances]
 
-    def rule(self, questions: Sequence[Question]) -> list[Rulings]:
+    def decide(self, questions: Sequence[Question]) -> list[Decisions]:
         """For each question, the verdicts on the rival that it asks about and on unnamed counterparts."""
-        return [rulings_of(scores, self.thresholds) for scores in self.verdict_scores(questions)]
+        return [decisions_of(scores, self.thresholds) for scores in self.verdict_scores(questions)]
+
+    def decide_reviews(self, questions: Sequence[Question]) -> list[Decisions]:
+        """As `decide`, for questions on whole reviews, with reasons."""
+        scores = self.review_scores(questions)
+        return [review_decisions(each, self.thresholds, self.topics) for each in scores]
+
+    def review_scores(self, questions: Sequence[Question]) -> list[ReviewScores]:
+        distinct = list(dict.fromkeys(questions))
+        encoded = encode_questions(self.tokenizer, distinct)
+        scores: dict[Question, ReviewScores] = {}
+
+        def score(batch: list[int]) -> None:
+            inputs = padded([encoded[index] for index in batch])
+            outputs = self._judged(inputs, self.encoder(inputs), list(range(len(batch))))
+            for row, index in enumerate(batch):
+                question, tokens = distinct[index], encoded[index]
+                by_token = (outputs[name][row, : len(tokens.ids)] for name in ("attention", "reasons", "vectors"))
+                scores[question] = ReviewScores(
+                    question.text, tokens, outputs["decided"][row], *by_token, outputs["topics"]
+                )
+
+        self.spread(score, batches([len(each.ids) for each in encoded], self.batch_tokens))
+        return [scores[question] for question in questions]
+
+    def _judged(
+        self, inputs: Mapping[str, Ints], outputs: Mapping[str, Floats], rows: list[int]
+    ) -> Mapping[str, Floats]:
+        assert self.judge
+        given = {**inputs, **outputs}
+        return self.judge({name: given[name][rows] for name in JUDGE_INPUTS})
 
     def verdict_scores(self, questions: Sequence[Question]) -> Floats:
         distinct = {question: index for index, question in enumerate(dict.fromkeys(questions))}
@@ -141,7 +191,11 @@ class Model:
                 parts = (scores[name][index] for name in ("elements", "preference", "gaps"))
                 found[row] += quintuples_of(texts[row], encoded[row], opinion, *parts)
         aspects: list[tuple[tuple[Span, float], ...]] = [() for _ in texts]
-        if self.aspects and (rows := [row for row, (_, chance) in enumerate(chances) if chance >= _FAINT]):
+        explicit = np.zeros(len(texts), dtype=bool)
+        rows = [row for row, (_, chance) in enumerate(chances) if chance >= _FAINT]
+        if self.judge and rows:
+            explicit[rows] = self._judged(inputs, outputs, rows)["explicit"] > 0
+        if self.aspects and rows:
             tagged = self.aspects({"tokens": outputs["tokens"][rows], "mask": inputs["mask"][rows]})["aspects"]
             for row, matrix in zip(rows, tagged, strict=True):
                 aspects[row] = aspects_of(texts[row], encoded[row], matrix)
@@ -152,6 +206,7 @@ class Model:
                 _best_first(found[row]),
                 names_of(texts[row], encoded[row], names),
                 aspects[row],
+                bool(explicit[row]),
             )
             for row, ((comparative, counterpart), names) in enumerate(zip(chances, outputs["names"], strict=True))
         ]
@@ -169,6 +224,7 @@ class Model:
             _best_first([each.moved(start) for start, reading in placed for each in reading.candidates]),
             tuple((span.moved(start), use) for start, reading in placed for span, use in reading.names),
             tuple((span.moved(start), sure) for start, reading in placed for span, sure in reading.aspects),
+            any(reading.explicit for reading in readings),
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -13,8 +14,8 @@ from typing import Any, TypeVar, cast
 from comparand.errors import InputError
 from comparand.model.manifest import OWN_SYSTEM, Manifest
 from comparand.model.model import Model
-from comparand.model.outputs import Reading, Ruling, Rulings
-from comparand.model.runtime import Hardware, open_model
+from comparand.model.outputs import Decision, Decisions, Reading
+from comparand.model.runtime import JUDGE, Hardware, open_model
 from comparand.protocols import Extractor, Judge
 from comparand.records import Against, Judgement, Quintuple
 from comparand.text.language import LANGUAGES, language_of
@@ -22,6 +23,9 @@ from comparand.text.masking import Question
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# The first answers are kept, so that the analysis does not repeat the work of discovery.
+_REMEMBERED = 5000
 
 DEFAULT = "default"
 SHIPPED = Path(__file__).parent.parent / "models"
@@ -46,6 +50,8 @@ class Models:
         self._own = None if name == DEFAULT else Path(name)
         self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
         self._loaded: dict[Path, object] = {}
+        self._read: dict[str, tuple[Reading, list[Quintuple], bool]] = {}
+        self._decided: dict[Question, Decisions] = {}
         if self._own:
             # A damaged folder is reported now, not after the input has been read.
             self._manifests[self._own].verify(self._own)
@@ -100,23 +106,41 @@ class Models:
             ]
             return list(zip(readings, found, likely, strict=True))
 
-        return _routed(sentences, str, read)
+        known = {sentence: self._read[sentence] for sentence in sentences if sentence in self._read}
+        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in known]
+        known.update(zip(new, _routed(new, str, read), strict=True))
+        self._read.update(islice(known.items(), max(_REMEMBERED - len(self._read), 0)))
+        return [known[sentence] for sentence in sentences]
 
-    def rule(self, questions: Sequence[Question]) -> list[Rulings]:
-        def rule(language: str, some: list[Question]) -> list[Rulings]:
+    def decide(self, questions: Sequence[Question]) -> list[Decisions]:
+        def decide(language: str, some: list[Question]) -> list[Decisions]:
             model, judge = self._model(language), self._judge(language)
-            rulings = [dict(each) for each in model.rule(some)]
+            decisions = [dict(each) for each in model.decide(some)]
             if judge is not model:
                 # Such a judge cannot say "not a comparison", so it only decides the comparisons that were found.
-                asked = [i for i, each in enumerate(rulings) if Against.RIVAL in each and some[i].asks_about_rival]
+                asked = [i for i, each in enumerate(decisions) if Against.RIVAL in each and some[i].asks_about_rival]
                 for index, judged in zip(asked, judge.prefer([some[i].tagged() for i in asked]), strict=True):
-                    found = rulings[index][Against.RIVAL]
-                    rulings[index][Against.RIVAL] = Ruling(
+                    found = decisions[index][Against.RIVAL]
+                    decisions[index][Against.RIVAL] = Decision(
                         judged.preferred, found.switch, found.explicit, judged.confidence
                     )
-            return list(rulings)
+            return list(decisions)
 
-        return _routed(questions, lambda question: question.text[slice(*question.sentence)], rule)
+        return _routed(questions, lambda question: question.text[slice(*question.sentence)], decide)
+
+    def judges_reviews(self, language: str) -> bool:
+        """Whether one model decides that language's verdicts, and was taught whole reviews."""
+        folder = self._folder(language, "analyze")
+        return folder == self._folder(language, "prefer") and JUDGE in self._manifest(folder).files
+
+    def decide_reviews(self, questions: Sequence[tuple[str, Question]]) -> list[Decisions]:
+        """The decisions on whole reviews, each given with its language."""
+        decided = {question: self._decided[question] for _, question in questions if question in self._decided}
+        for language in dict.fromkeys(language for language, _ in questions):
+            new = [question for its, question in questions if its == language and question not in decided]
+            decided.update(zip(new, self._model(language).decide_reviews(new), strict=True))
+        self._decided.update(islice(decided.items(), max(_REMEMBERED - len(self._decided), 0)))
+        return [decided[question] for _, question in questions]
 
     def _manifest(self, folder: Path) -> Manifest:
         if folder not in self._manifests:

@@ -13,6 +13,8 @@ WINNERS = (*Preferred, None)
 SWITCHES = (None, *Switch)
 # One counterpart's row of the `verdicts` output.
 WINNER_COLUMNS, SWITCH_COLUMNS, EXPLICIT_COLUMN, VERDICT_WIDTH = slice(0, 4), slice(4, 7), 7, 8
+# A topic's logit is this times the cosine of a reason's vector and the topic's.
+TOPIC_SCALE = 12.0
 
 
 class NameUse(IntEnum):
@@ -42,6 +44,12 @@ class Thresholds:
     gate: float = 0.0
     aspect: float = 0.3
     """The probability that an aspect outside a quintuple needs."""
+    review_temperature: float = 1.0
+    """As `temperature`, for verdicts on whole reviews."""
+    reason: float = 0.4
+    """The probability that each token of a reason needs."""
+    topic: float = 0.3
+    """The probability that a reason's learned topic needs. The other reasons are grouped by their vectors."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +62,8 @@ class Reading:
     names: tuple[tuple[Span, NameUse], ...] = ()
     aspects: tuple[tuple[Span, float], ...] = ()
     """What a verdict would rest on, each with its probability."""
+    explicit: bool = False
+    """Whether it refers to both sides. Only a model that judges whole reviews says so here."""
 
     def quintuples(self, thresholds: Thresholds) -> list[Quintuple]:
         """The candidates that pass, in reading order."""
@@ -69,13 +79,25 @@ def _position(quintuple: Quintuple) -> list[int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class FoundReason:
+    """A reason within a question's text. Reasons of like meaning have vectors at a small angle."""
+
+    span: Span
+    topic: str | None
+    vector: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
     """The verdict on one counterpart, with the probability that it is both a comparison and rightly decided."""
 
     preferred: Preferred
     switch: Switch | None
     explicit: bool
     confidence: float
+    reasons: tuple[FoundReason, ...] = ()
+    attention: tuple[tuple[int, float], ...] = ()
+    """The offsets of the tokens that a verdict on a whole review drew on most, with their weights."""
 
 
-Rulings = Mapping[Against, Ruling]
+Decisions = Mapping[Against, Decision]

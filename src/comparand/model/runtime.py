@@ -24,7 +24,7 @@ onnxruntime.disable_telemetry_events()
 
 # Both encoder graphs read the same 8-bit weights. The second makes floats of them: GPUs lack the first's kernels.
 ENCODER, FLOAT_ENCODER, ELEMENTS, GATE = "encoder.onnx", "encoder-float.onnx", "elements.onnx", "gate.onnx"
-ASPECTS = "aspects.onnx"
+ASPECTS, JUDGE = "aspects.onnx", "judge.onnx"
 WEIGHTS, TOKENIZER, CONFIG = "weights.safetensors", "tokenizer.json", "config.json"
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _GPU_BATCH_TOKENS = 8192
@@ -85,12 +85,15 @@ def open_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Model:
         if not (encoder and encoder.on_gpu):
             encoder = OnnxGraph(folder / ENCODER, replace(hardware, device="cpu"))
         elements = OnnxGraph(folder / ELEMENTS, hardware)
-        gate, aspects = (OnnxGraph(folder / n, hardware) if n in manifest.files else None for n in (GATE, ASPECTS))
+        gate, aspects, judge = (
+            OnnxGraph(folder / name, hardware) if name in manifest.files else None for name in (GATE, ASPECTS, JUDGE)
+        )
         tokenizer = read_tokenizer(folder)
     except Exception as error:  # Both libraries raise classes that share no narrower base.
         raise InputError(f"Cannot load the model {folder}: {error}") from error
+    model = Model(tokenizer, encoder, elements, thresholds, gate, aspects, judge=judge, topics=manifest.topics)
     if encoder.on_gpu:
-        return Model(tokenizer, encoder, elements, thresholds, gate, aspects, _GPU_BATCH_TOKENS)
+        return replace(model, batch_tokens=_GPU_BATCH_TOKENS)
     if hardware.device == "cuda":
         log.warning("A GPU was asked for, but ONNX Runtime offers none, so the CPU is used. Install onnxruntime-gpu.")
-    return Model(tokenizer, encoder, elements, thresholds, gate, aspects, threads=hardware.threads or usable_cores())
+    return replace(model, threads=hardware.threads or usable_cores())

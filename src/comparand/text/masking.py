@@ -1,4 +1,4 @@
-"""A sentence with its product names masked: the question that the verdict head answers."""
+"""Text with its product names masked: the question that a judge answers."""
 
 import re
 from collections.abc import Iterator
@@ -18,11 +18,15 @@ class Entity(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A `sentence` within `text`, which also holds its neighbours. `masks` are `(start, end, entity)`, in order."""
+    """A `sentence` within `text`, which also holds its neighbours. `masks` are `(start, end, entity)`, in order.
+
+    Where `whole` is set, the "sentence" is a whole review, or a window of a long one.
+    """
 
     text: str
     sentence: tuple[int, int]
     masks: tuple[tuple[int, int, Entity], ...]
+    whole: bool = False
 
     @classmethod
     def from_tags(cls, masked: str) -> "Question":

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
 
-from comparand.corpora.examples import Example
+from comparand.corpora.examples import Example, VerdictLabel
 from comparand.lab.training.targets import Verdicts, names_in
 from comparand.records import Against, Preferred, Quintuple, Span, Switch
 from comparand.text.masking import Entity, Question
@@ -65,11 +65,7 @@ class Augmenter:
         inside = {entity for _, entity in question.pieces(*question.sentence)}
         unnamed = any(verdict.preferred for against, verdict in verdicts.items() if against is not Against.RIVAL)
         if inside == {None, *_MIRRORED} and not unnamed and random.random() < self._strength * 0.6:
-            verdict = verdicts[Against.RIVAL]
-            preferred = _OTHER_WINNER.get(verdict.preferred, verdict.preferred)
-            mirrored = replace(verdict, preferred=preferred, switch=_OTHER_WAY.get(verdict.switch))
-            masks = tuple((start, end, _MIRRORED[entity]) for start, end, entity in alone(question).masks)
-            return replace(alone(question), masks=masks), {**verdicts, Against.RIVAL: mirrored}
+            return mirrored(alone(question), verdicts)
         if random.random() < self._strength * 0.7:
             question = alone(question)
         unmasked = [entity for entity in (Entity.CURRENT, Entity.THIRD) if random.random() < self._strength / 4]
@@ -77,6 +73,15 @@ class Augmenter:
             unmasked.append(Entity.ASKED)
             verdicts = {against: verdict for against, verdict in verdicts.items() if against is not Against.RIVAL}
         return replace(question, masks=tuple(mask for mask in question.masks if mask[2] not in unmasked)), verdicts
+
+
+def mirrored(question: Question, verdicts: Verdicts) -> tuple[Question, Verdicts]:
+    """The same words as a review of the rival."""
+    verdict = verdicts[Against.RIVAL]
+    preferred = _OTHER_WINNER.get(verdict.preferred, verdict.preferred)
+    flipped = replace(verdict, preferred=preferred, switch=_OTHER_WAY.get(verdict.switch))
+    masks = tuple((start, end, _MIRRORED[entity]) for start, end, entity in question.masks)
+    return replace(question, masks=masks), {**verdicts, Against.RIVAL: flipped}
 
 
 def alone(question: Question) -> Question:
@@ -104,6 +109,7 @@ def rewritten(example: Example, edits: Edits) -> Example:
     spans = [span for each in example.quintuples or () for span in _spans(each) if span]
     labelled = [example.sentence, *example.current, *(at for rival in example.rivals or () for at in rival.mentions)]
     labelled += [at for span in spans for at in span.parts or [(span.start, span.end)]]
+    labelled += [reason.place for verdict in example.verdicts for reason in verdict.reasons or ()]
     safe: list[tuple[int, int, str]] = []
     for (start, end), text in sorted(edits.items()):
         if not any(start < edge < end for at in labelled for edge in at) and (not safe or safe[-1][1] <= start):
@@ -126,13 +132,19 @@ def rewritten(example: Example, edits: Edits) -> Example:
         subject, object_, aspect, opinion = new
         return Quintuple(subject, object_, aspect, opinion, old.preference)
 
+    def verdict(old: VerdictLabel) -> VerdictLabel:
+        return replace(old, reasons=old.reasons and tuple(replace(r, place=moved(r.place)) for r in old.reasons))
+
+    rivals = (replace(r, mentions=all_moved(r.mentions), verdict=verdict(r.verdict)) for r in example.rivals or ())
     return replace(
         example,
         text=text,
         sentence=moved(example.sentence),
         quintuples=example.quintuples and tuple(map(quintuple, example.quintuples)),
         current=all_moved(example.current),
-        rivals=example.rivals and tuple(replace(each, mentions=all_moved(each.mentions)) for each in example.rivals),
+        rivals=example.rivals and tuple(rivals),
+        earlier=example.earlier and verdict(example.earlier),
+        others=example.others and verdict(example.others),
     )
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from comparand.files import write_whole
-from comparand.lab.training.graphs import elements_graph, encoder_graph
+from comparand.lab.training.graphs import elements_graph, encoder_graph, judge_graph
 from comparand.lab.training.network import Network
 from comparand.lab.training.quantisation import references, write_weights
-from comparand.model.runtime import CONFIG, ELEMENTS, ENCODER, FLOAT_ENCODER, TOKENIZER, WEIGHTS
+from comparand.model.runtime import CONFIG, ELEMENTS, ENCODER, FLOAT_ENCODER, JUDGE, TOKENIZER, WEIGHTS
 
 
 def export(network: Network, tokenizer: Tokenizer, folder: Path, unchanged_from: Path | None = None) -> list[str]:
@@ -28,6 +28,8 @@ def export(network: Network, tokenizer: Tokenizer, folder: Path, unchanged_from:
         TOKENIZER: tokenizer.to_str(),
         CONFIG: json.dumps({key: value for key, value in config.items() if not key.startswith("_")}, indent=1) + "\n",
     }
+    if network.judge:
+        files[JUDGE] = judge_graph(network.judge, weights).SerializeToString()
     for name, content in files.items():
         write_whole(folder / name, content)
     return [WEIGHTS, *files]

@@ -15,8 +15,9 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from comparand.lab.training.network import WIDTH, Elements, Heads, Network
+from comparand.lab.training.network import WIDTH, Elements, Heads, JudgeHeads, Network
 from comparand.lab.training.quantisation import SCALE
+from comparand.model.outputs import COUNTERPARTS, VERDICT_WIDTH
 
 _OPSET, _IR_VERSION = 17, 8
 _FUSED = {"BiasGelu", "FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
@@ -25,7 +26,7 @@ _TRANSFORMER = "encoder.transformer."
 
 def traced(module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]) -> onnx.ModelProto:
     """`module` with its parameters under their own names, for any number of rows and tokens."""
-    axes = {name: {0: "rows"} if name == "opinion" else {0: "rows", 1: "length"} for name in inputs}
+    axes = {name: {0: "rows"} if name in ("opinion", "verdicts") else {0: "rows", 1: "length"} for name in inputs}
     file: Any = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -50,13 +51,34 @@ def elements_graph(network: Network, weights: Mapping[str, TensorProto]) -> onnx
     return _Builder(weights).finish(graph, "elements.", graph.input)
 
 
+def gate_graph(gate: nn.Module, width: int, weights: Mapping[str, TensorProto]) -> onnx.ModelProto:
+    """The gate holds its own parameters, but reads the encoder's word vectors from the stored weights."""
+    graph = traced(
+        gate, {"words": torch.zeros(2, 7, width), "mask": torch.ones(2, 7, dtype=torch.long)}, ["logit"]
+    ).graph
+    builder = _Builder(weights)
+    builder.words()
+    inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, ["rows", "length"]) for name in ("ids", "mask")]
+    return builder.finish(graph, None, inputs)
+
+
+def judge_graph(heads: JudgeHeads, weights: Mapping[str, TensorProto]) -> onnx.ModelProto:
+    states, ones = torch.zeros(2, 7, heads.tokens.in_features // 2), torch.ones(2, 7, dtype=torch.long)
+    verdicts = torch.zeros(2, len(COUNTERPARTS), VERDICT_WIDTH)
+    inputs = {"states": states, "words": states.clone(), "verdicts": verdicts, "roles": ones, "mask": ones.clone()}
+    graph = traced(heads, inputs, JudgeHeads.OUTPUTS).graph
+    return _Builder(weights).finish(graph, "judge.", graph.input)
+
+
 def encoder_graph(network: Network, weights: Mapping[str, TensorProto], integers: bool) -> onnx.ModelProto:
     config, ones = network.encoder.transformer.config, torch.ones(2, 7, dtype=torch.long)
     heads = {"states": torch.zeros(2, 7, config.hidden_size), "roles": ones, "mask": ones.clone()}
     builder = _TransformerBuilder(weights, config, integers)
     builder.nodes.append(helper.make_node("Identity", [builder.states()], ["states"]))
     inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["rows", "length"]) for n in ("ids", "roles", "mask")]
-    return builder.finish(traced(network.encoder.heads, heads, Heads.OUTPUTS).graph, "encoder.heads.", inputs)
+    graph = traced(network.encoder.heads, heads, Heads.OUTPUTS).graph
+    graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("states", "words"))
+    return builder.finish(graph, "encoder.heads.", inputs)
 
 
 class _Builder:
@@ -79,10 +101,21 @@ class _Builder:
         tensor = self._tensors[name] = self._stored[name]
         return self.op("Cast", name, to=TensorProto.FLOAT) if tensor.data_type == TensorProto.FLOAT16 else name
 
-    def finish(self, graph: onnx.GraphProto, prefix: str, inputs: Any) -> onnx.ModelProto:
-        """Append a traced graph, with its parameters taken from the stored weights."""
+    def words(self) -> str:
+        """The vector of each of `ids`."""
+        table = f"{_TRANSFORMER}embeddings.word_embeddings.weight"
+        words = self.op("Cast", self.op("Gather", self.weight(table), "ids"), to=TensorProto.FLOAT)
+        scales = self.op("Gather", self.weight(table + SCALE), "ids")
+        self.nodes.append(helper.make_node("Mul", [words, scales], ["words"]))
+        return "words"
+
+    def finish(self, graph: onnx.GraphProto, prefix: str | None, inputs: Any) -> onnx.ModelProto:
+        """Append a traced graph, with its parameters taken from the stored weights under `prefix`, or else its own."""
         for tensor in graph.initializer:
-            self.nodes.append(helper.make_node("Identity", [self.weight(prefix + tensor.name)], [tensor.name]))
+            if prefix is None:
+                self._tensors[tensor.name] = tensor
+            else:
+                self.nodes.append(helper.make_node("Identity", [self.weight(prefix + tensor.name)], [tensor.name]))
         for node in graph.node:
             node.ClearField("doc_string")
         outputs = [helper.make_tensor_value_info(each.name, TensorProto.FLOAT, None) for each in graph.output]
@@ -116,10 +149,7 @@ class _TransformerBuilder(_Builder):
 
     def _embedded(self) -> str:
         prefix = f"{_TRANSFORMER}embeddings."
-        table = f"{prefix}word_embeddings.weight"
-        words = self.op("Cast", self.op("Gather", self.weight(table), "ids"), to=TensorProto.FLOAT)
-        words = self.op("Mul", words, self.op("Gather", self.weight(table + SCALE), "ids"))
-        words = self.op("Add", words, self.op("Gather", self.weight("encoder.roles.weight"), "roles"))
+        words = self.op("Add", self.words(), self.op("Gather", self.weight("encoder.roles.weight"), "roles"))
         first = self.constant([0 if self._config.model_type == "bert" else self._config.pad_token_id + 1], np.int64)
         last = self.op("Add", first, self.op("Shape", "ids", start=1))
         positions = self.op("Slice", self.weight(f"{prefix}position_embeddings.weight"), first, last)

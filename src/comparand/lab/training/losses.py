@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, normalize, pad
 
 from comparand.lab.training.network import IMPOSSIBLE, Network
 from comparand.lab.training.targets import Instance, TokenSpan
@@ -15,13 +15,14 @@ from comparand.model.outputs import (
     PREFERENCES,
     SWITCH_COLUMNS,
     SWITCHES,
+    TOPIC_SCALE,
     WINNER_COLUMNS,
     WINNERS,
     NameUse,
 )
 
 # The span losses are several times larger than the others, and would drown them.
-_WEIGHTS = {"elements": 0.5, "names": 0.3, "winner": 2.0, "switch": 0.7, "explicit": 0.3}
+_WEIGHTS = {"elements": 0.5, "names": 0.3, "winner": 2.0, "switch": 0.7, "explicit": 0.3, "reasons": 0.2, "topics": 0.4}
 _SMOOTHING = 0.04
 # Few distinct shapes let the CPU's matrix kernels be reused.
 PADDING = 4
@@ -32,7 +33,22 @@ def total_loss(network: Network, batch: Sequence[Instance]) -> Tensor:
     device = network.encoder.roles.weight.device
     arrays = padded([instance.tokens for instance in batch], PADDING)
     inputs = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
-    tokens, sentence, opinions, names, verdicts = network.encoder(**inputs)
+    tokens, sentence, opinions, names, verdicts, states, words = network.encoder(**inputs)
+    judged = verdicts.new_zeros(())
+    if network.judge:
+        outputs = network.judge(states, words, verdicts, inputs["roles"], inputs["mask"])
+        decided, _, reasons, vectors, topics, explicit = (each.float() for each in outputs)
+        # Sentence questions train both heads, since `prefer` runs without the judge's.
+        on_review = torch.tensor([bool(each.verdicts and each.tokens.offsets) for each in batch], device=device)
+        plain = torch.where(on_review[:, None, None], decided, verdicts)
+        with torch.autocast(device.type, enabled=False):
+            judged = (
+                (_verdicts(batch, decided) - _verdicts(batch, plain)) / 2
+                + _WEIGHTS["explicit"] * _binary(explicit, [each.explicit for each in batch])
+                + _WEIGHTS["reasons"] * _reasons(batch, reasons)
+                + _WEIGHTS["topics"] * _topics(batch, vectors, topics)
+            )
+        verdicts = plain
     with torch.autocast(device.type, enabled=False):
         labelled = [row for row, each in enumerate(batch) if each.opinions is not None]
         return (
@@ -42,6 +58,7 @@ def total_loss(network: Network, batch: Sequence[Instance]) -> Tensor:
             + _elements(network, batch, tokens, inputs["mask"])
             + _WEIGHTS["names"] * _names(batch, names)
             + _verdicts(batch, verdicts)
+            + judged
         )
 
 
@@ -110,3 +127,27 @@ def _verdicts(batch: Sequence[Instance], scores: Tensor) -> Tensor:
         + _WEIGHTS["switch"] * _classes(scores[:, SWITCH_COLUMNS], switches)
         + _WEIGHTS["explicit"] * _binary(scores[:, EXPLICIT_COLUMN], explicit)
     )
+
+
+def _reasons(batch: Sequence[Instance], scores: Tensor) -> Tensor:
+    """Each counterpart has two columns: whether a token is in one of its reasons, and whether it begins one."""
+    wanted, weights = torch.zeros(scores.shape), torch.zeros(scores.shape)
+    for row, each in enumerate(batch):
+        for against, reasons in each.reasons.items():
+            inside = 2 * COUNTERPARTS.index(against)
+            weights[row, 1 : len(each.tokens.ids) - 1, inside] = 1
+            for (first, last), _ in reasons:
+                wanted[row, first : last + 1, inside] = wanted[row, first, inside + 1] = 1
+                # A reason weighs about the same whatever its length.
+                weights[row, first : last + 1, inside] = 1 + 2 / (last - first + 1)
+                weights[row, first : last + 1, inside + 1] = 0.3
+    return binary_cross_entropy_with_logits(scores, wanted.to(scores), weights.to(scores), reduction="sum")
+
+
+def _topics(batch: Sequence[Instance], vectors: Tensor, topics: Tensor) -> Tensor:
+    found = {(row, *reason) for row, each in enumerate(batch) for some in each.reasons.values() for reason in some}
+    if not found:
+        return vectors.new_zeros(())
+    spans = sorted(found)
+    pooled = torch.stack([vectors[row, first : last + 1].mean(0) for row, (first, last), _ in spans])
+    return _classes(TOPIC_SCALE * normalize(pooled) @ topics.T, [topic for _, _, topic in spans])

@@ -11,6 +11,7 @@ from comparand.model.outputs import COUNTERPARTS, PREFERENCES, VERDICT_WIDTH, Na
 WIDTH = 256
 IMPOSSIBLE = -1e4
 _PAIR_WIDTH, _FARTHEST = 64, 24
+_REASON_WIDTH, _VECTOR_WIDTH = 128, 48
 
 
 def _two_layers(inputs: int, outputs: int) -> nn.Sequential:
@@ -83,7 +84,7 @@ class Heads(nn.Module):
 class Encoder(nn.Module):
     """The pretrained transformer, told each token's role, under the heads."""
 
-    OUTPUTS = Heads.OUTPUTS
+    OUTPUTS = (*Heads.OUTPUTS, "states", "words")
 
     def __init__(self, transformer: Any) -> None:
         super().__init__()
@@ -96,10 +97,10 @@ class Encoder(nn.Module):
         self.heads = Heads(transformer.config.hidden_size)
 
     def forward(self, ids: Tensor, roles: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
-        embedded = self.transformer.get_input_embeddings()(ids) + self.roles(roles)
-        states = self.transformer(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
+        words = self.transformer.get_input_embeddings()(ids)
+        states = self.transformer(inputs_embeds=words + self.roles(roles), attention_mask=mask).last_hidden_state
         with torch.autocast(ids.device.type, enabled=False):
-            return tuple(self.heads(states.float(), roles, mask))
+            return (*self.heads(states.float(), roles, mask), states.float(), words)
 
 
 class Elements(nn.Module):
@@ -132,8 +133,59 @@ class Elements(nn.Module):
         return self.spans(states, mask), self.preference(summary), self.gaps(states)[..., 0]
 
 
+class JudgeHeads(nn.Module):
+    """What a whole review needs beyond a sentence: verdicts from far-apart words, reasons, and their topics."""
+
+    OUTPUTS = ("decided", "attention", "reasons", "vectors", "topics", "explicit")
+
+    def __init__(self, width: int, topics: int) -> None:
+        super().__init__()
+        kinds = len(COUNTERPARTS)
+        self.normalise, self.normalise_words, self.dropout = nn.LayerNorm(width), nn.LayerNorm(width), nn.Dropout(0.1)
+        self.tokens = nn.Linear(2 * width, WIDTH)
+        self.attention = nn.Linear(WIDTH, kinds)
+        # Zero at first, so that training starts from the sentence verdicts.
+        self.decide = nn.Parameter(torch.zeros(kinds, WIDTH, VERDICT_WIDTH))
+        self.near = nn.Conv1d(WIDTH, _REASON_WIDTH, 3, padding=1)
+        self.summary = nn.Linear(2 * width + kinds * VERDICT_WIDTH, _REASON_WIDTH)
+        self.reasons = nn.Linear(_REASON_WIDTH, 2 * kinds)
+        nn.init.constant_(self.reasons.bias, -2.0)
+        self.vectors = _two_layers(2 * width, _VECTOR_WIDTH)
+        self.prototypes = nn.Parameter(0.1 * torch.randn(topics, _VECTOR_WIDTH))
+        self.explicit = nn.Linear(width + WIDTH, 1)
+
+    def forward(
+        self, states: Tensor, words: Tensor, verdicts: Tensor, roles: Tensor, mask: Tensor
+    ) -> tuple[Tensor, ...]:
+        states = self.dropout(self.normalise(states))
+        both = torch.cat([states, self.dropout(self.normalise_words(words))], -1)
+        tokens = nn.functional.gelu(self.tokens(both)) * mask.unsqueeze(-1)
+        inside = (roles < len(Role)) & (mask > 0)
+        attention = torch.where(inside.unsqueeze(-1), self.attention(tokens).float(), IMPOSSIBLE).softmax(1)
+        decided = verdicts + ((attention.transpose(1, 2) @ tokens).unsqueeze(2) @ self.decide)[:, :, 0]
+        # Who wins decides whether the complaints or the praise are the reasons.
+        outcome = decided.detach().tanh().flatten(1)
+        summary = self.summary(torch.cat([states[:, 0], _mean(states, roles == int(Role.ASKED)), outcome], -1))
+        near = self.near(tokens.transpose(1, 2)).transpose(1, 2)
+        reasons = self.reasons(nn.functional.gelu(near + summary.unsqueeze(1)))
+        explicit = self.explicit(torch.cat([states[:, 0], _mean(tokens, inside)], -1))[:, 0]
+        topics = self.prototypes / self.prototypes.square().sum(-1, keepdim=True).sqrt()
+        return decided, attention, reasons, self.vectors(both), topics, explicit
+
+
 class Network(nn.Module):
+    """It judges whole reviews if it has `judge` heads, and else sentences."""
+
     def __init__(self, transformer: Any) -> None:
         super().__init__()
         self.encoder = Encoder(transformer)
         self.elements = Elements()
+        self.judge: JudgeHeads | None = None
+
+    def add_judge(self, topics: int) -> None:
+        """Give it heads for whole reviews with this many topics. Heads and topics that it has are kept."""
+        grown = JudgeHeads(self.encoder.roles.embedding_dim, topics)
+        if self.judge:
+            kept = torch.cat([self.judge.prototypes, grown.prototypes[len(self.judge.prototypes) :]])
+            grown.load_state_dict(self.judge.state_dict() | {"prototypes": kept})
+        self.judge = grown

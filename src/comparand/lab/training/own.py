@@ -2,6 +2,8 @@
 
 import logging
 from dataclasses import asdict, replace
+from random import Random
+from statistics import fmean
 
 import torch
 
@@ -9,21 +11,25 @@ from comparand.errors import InputError
 from comparand.files import write_whole
 from comparand.lab.training.adapter import ADAPTER, Adapter
 from comparand.lab.training.aspects import FEWEST_TAGGED, add_tagger
+from comparand.lab.training.cascade import Cascade, gate_threshold
+from comparand.lab.training.emoji import add_emoji
 from comparand.lab.training.export import export
-from comparand.lab.training.figures import dev_figures
-from comparand.lab.training.gate import GateData, distil_gate
+from comparand.lab.training.figures import dev_figures, sentence_outcomes
+from comparand.lab.training.gate import GateData, distil_gate, sample_sentences
 from comparand.lab.training.hardware import pool_dropout
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import Schedule, fit
 from comparand.lab.training.pretrained import from_folder, from_hub
 from comparand.lab.training.recipe import Recipe, from_table
+from comparand.lab.training.review_tuning import FEWEST_TO_TUNE
+from comparand.lab.training.reviews import Topics
 from comparand.lab.training.sources import Split, read_source
 from comparand.lab.training.system import System
-from comparand.lab.training.tuning import tune
+from comparand.lab.training.tuning import dev_reviews, tune
 from comparand.model.manifest import MANIFEST, OWN_SYSTEM, Manifest
 from comparand.model.models import DEFAULT, SHIPPED
 from comparand.model.outputs import Thresholds
-from comparand.model.runtime import ASPECTS, GATE, Hardware, open_model
+from comparand.model.runtime import ASPECTS, GATE, Hardware, OnnxGraph, open_model
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +50,11 @@ def train_own(job: Job) -> Manifest:
     name = str(origin) if origin.is_dir() else recipe.encoder
     network, tokenizer = from_folder(origin) if parent else from_hub(name, recipe.layers)
     unchanged = parent is not None and not (recipe.epochs or recipe.adapter)
+    reviews = [example for split in splits for example in split.train if example.whole]
+    topics = Topics.of(reviews if recipe.epochs else [], parent.training.get("topics", {}) if parent else {})
+    if reviews and recipe.epochs:
+        tokenizer = add_emoji(network, tokenizer)
+        network.add_judge(len(topics.counts))
     adapter = Adapter(network, recipe.rank) if recipe.rank and not unchanged else None
     if adapter and recipe.adapter:
         adapter.read(job.base / recipe.adapter)
@@ -51,7 +62,7 @@ def train_own(job: Job) -> Manifest:
     training: dict[str, object] = {}
     if recipe.epochs:
         pool_dropout(network)
-        system = System(recipe, network.to(job.device), tokenizer, splits)
+        system = System(recipe, network.to(job.device), tokenizer, splits, topics)
         history = fit(system, Schedule(recipe.epochs, recipe.seed, averaging=recipe.averaging), checkpoint, job.on_step)
         training = {"minutes": round(history.seconds / 60, 1), "dev_curve": history.curve}
     elif parent:
@@ -66,33 +77,50 @@ def train_own(job: Job) -> Manifest:
         system=OWN_SYSTEM,
         language=recipe.language,
         tasks=sorted({*_tasks(splits), *(parent.tasks if parent else ())}),
+        topics=topics.given_out,
         thresholds=parent.thresholds if parent else asdict(Thresholds()),
         recipe=asdict(recipe),
         data=[{"name": split.source.name, "train": len(split.train), "dev": len(split.dev)} for split in splits],
     ).with_files(job.out, files)
     model = open_model(job.out, manifest, Hardware())
-    thresholds, scores = tune(model, splits)
+    dev = dev_reviews(model, splits)
+    thresholds, scores = tune(model, splits, dev)
     model = replace(model, thresholds=thresholds)
 
     tagged = [example for split in splits for example in split.train if example.aspects is not None]
-    if len(tagged) >= FEWEST_TAGGED:
-        dev = [example for split in splits for example in split.dev if example.aspects is not None]
-        aspect, aspect_scores = add_tagger(model, tagged, dev, job.out, recipe.seed)
+    if len(tagged) >= FEWEST_TAGGED and not network.judge:
+        tagged_dev = [example for split in splits for example in split.dev if example.aspects is not None]
+        aspect, aspect_scores = add_tagger(model, tagged, tagged_dev, job.out, recipe.seed)
         thresholds, scores, files = replace(thresholds, aspect=aspect), scores | aspect_scores, [*files, ASPECTS]
     if recipe.gate_reviews:
-        words = network.encoder.transformer.get_input_embeddings().weight.detach()
-        gate, gate_scores = distil_gate(model, words, recipe, gate_data, job.out)
-        thresholds, scores, files = replace(thresholds, gate=gate), scores | gate_scores, [*files, GATE]
+        distil_gate(
+            model, network.encoder.transformer.get_input_embeddings().weight.detach(), recipe, gate_data, job.out
+        )
+        files.append(GATE)
     # A gate mimics one network's mistakes too, so only a network that did not change inherits it.
-    heritable = {ASPECTS, GATE} if unchanged else {ASPECTS}
+    heritable = ({GATE} if unchanged else set()) | (set() if network.judge else {ASPECTS})
     for inherited in heritable.intersection(parent.files if parent else ()).difference(files):
         write_whole(job.out / inherited, (origin / inherited).read_bytes())
         files.append(inherited)
+
+    gate = OnnxGraph(job.out / GATE, Hardware()) if GATE in files else None
+    model = replace(model, gate=gate, thresholds=thresholds if gate else replace(thresholds, gate=0.0))
+    unseen = sample_sentences(gate_data.dev_files, recipe.language, recipe.gate_sentences // 10, Random(recipe.seed))
+    if unseen and not (dev and len(dev.reviews) >= FEWEST_TO_TUNE):
+        model = replace(model, thresholds=replace(model.thresholds, gate=gate_threshold(model, unseen)))
+    if dev and dev.reviews:
+        cascade = Cascade(model, dev)
+        model = replace(model, thresholds=cascade.tuned(model.thresholds, gated=gate is not None))
+        outcomes = dev.outcomes(model.thresholds, cascade.passed(model.thresholds))
+    else:
+        outcomes = sentence_outcomes(model, splits)
+    if unseen:
+        scores["gate passes"] = round(100 * fmean(model.worth_reading(unseen)), 2)
     return replace(
         manifest,
-        thresholds=asdict(thresholds if GATE in files else replace(thresholds, gate=0.0)),
-        training={**training, "dev": scores},
-        figures=dev_figures(model, splits),
+        thresholds=asdict(model.thresholds),
+        training={**training, "topics": topics.counts, "dev": scores},
+        figures=dev_figures(outcomes),
     ).with_files(job.out, files)
 
 
@@ -111,4 +139,4 @@ def _gate_data(job: Job, recipe: Recipe, splits: list[Split]) -> GateData:
     """Labels on other review files are left out, so that those files can measure the gate."""
     files, dev_files = ([*map(job.review_file, names)] for names in (recipe.gate_reviews, recipe.gate_dev_reviews))
     examples = [each for split in splits for each in split.train if each.domain in ("", *recipe.gate_reviews)]
-    return GateData(files, dev_files, [example for example in examples if example.complete])
+    return GateData(files, dev_files, [example for example in examples if example.complete and not example.whole])

@@ -11,7 +11,7 @@ from comparand.errors import InputError
 from comparand.lab.training.network import Network
 from comparand.lab.training.quantisation import read_weights
 from comparand.model.manifest import Manifest
-from comparand.model.runtime import CONFIG, WEIGHTS, read_tokenizer
+from comparand.model.runtime import CONFIG, JUDGE, WEIGHTS, read_tokenizer
 
 # The families whose layers `graphs.py` knows how to write.
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
@@ -19,9 +19,12 @@ _FAMILIES = ("bert", "roberta", "xlm-roberta")
 
 def from_folder(folder: Path) -> tuple[Network, Tokenizer]:
     """One of our exported models, with its quantised weights as floats again."""
-    Manifest.read(folder).verify(folder)
+    manifest = Manifest.read(folder)
+    manifest.verify(folder)
     config = AutoConfig.for_model(**json.loads((folder / CONFIG).read_text(encoding="utf-8")))
     network = _network(AutoModel.from_config(**_settings(config)))  # type: ignore[no-untyped-call]
+    if JUDGE in manifest.files:
+        network.add_judge(len(manifest.topics))
     network.load_state_dict(read_weights(folder / WEIGHTS))
     return network.eval(), read_tokenizer(folder)
 

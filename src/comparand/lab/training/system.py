@@ -1,7 +1,7 @@
 """Our network as a system that the training loop can train."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -16,11 +16,12 @@ from comparand.lab.training.augmentation import Augmenter
 from comparand.lab.training.derivation import clauses, from_quintuples, joined
 from comparand.lab.training.hardware import mixed_precision
 from comparand.lab.training.losses import PADDING, total_loss
-from comparand.lab.training.network import Elements, Encoder, Network
+from comparand.lab.training.network import Elements, Encoder, JudgeHeads, Network
 from comparand.lab.training.recipe import Recipe
+from comparand.lab.training.reviews import ReviewLessons, Topics
 from comparand.lab.training.sources import Split, as_found, as_published
-from comparand.lab.training.targets import Instance, has_counterpart, questions_of, sentence_instance
-from comparand.lab.training.tuning import tune
+from comparand.lab.training.targets import Instance, questions_of, sentence_instance
+from comparand.lab.training.tuning import dev_reviews, tune
 from comparand.model.decoding import Floats
 from comparand.model.encoding import MOST_TOKENS, batches, encode_questions, encode_sentences
 from comparand.model.model import Model
@@ -31,7 +32,7 @@ _TYPICAL_BATCH = 24
 
 @dataclass(frozen=True)
 class TorchGraph:
-    module: Encoder | Elements
+    module: Encoder | Elements | JudgeHeads
     bfloat16: bool = False
 
     @torch.no_grad()
@@ -39,17 +40,21 @@ class TorchGraph:
         device = next(self.module.parameters()).device
         with mixed_precision(device, self.bfloat16):
             outputs = self.module(**{name: torch.from_numpy(array).to(device) for name, array in inputs.items()})
-        return {name: each.cpu().numpy() for name, each in zip(self.module.OUTPUTS, outputs, strict=True)}
+        return {name: each.float().cpu().numpy() for name, each in zip(self.module.OUTPUTS, outputs, strict=True)}
 
 
 def torch_model(network: Network, tokenizer: Tokenizer, thresholds: Thresholds, bfloat16: bool = False) -> Model:
-    return Model(tokenizer, TorchGraph(network.encoder, bfloat16), TorchGraph(network.elements), thresholds)
+    encoder, judge = TorchGraph(network.encoder, bfloat16), network.judge and TorchGraph(network.judge)
+    return Model(tokenizer, encoder, TorchGraph(network.elements), thresholds, judge=judge)
 
 
 class System:
-    def __init__(self, recipe: Recipe, network: Network, tokenizer: Tokenizer, splits: Sequence[Split]) -> None:
+    def __init__(
+        self, recipe: Recipe, network: Network, tokenizer: Tokenizer, splits: Sequence[Split], topics: Topics
+    ) -> None:
         self.module, self._recipe, self._tokenizer, self._splits = network, recipe, tokenizer, splits
         self._augmenters = [Augmenter(split.train, recipe.augmentation) for split in splits]
+        self._reviews = ReviewLessons([each for split in splits for each in split.train if each.whole], topics)
 
     def optimizer(self) -> torch.optim.Optimizer:
         # Words that training never shows must stay comparable with those that it does.
@@ -63,9 +68,12 @@ class System:
 
     def batches(self, epoch: int) -> list[list[Instance]]:
         random = Random(f"{self._recipe.seed} {epoch}")
-        sentences, questions = [], []
+        sentences, questions, reviews = [], [], []
         for split, augmenter in zip(self._splits, self._augmenters, strict=True):
             for example in _drawn(split, random):
+                if example.whole:
+                    reviews.append(augmenter.retyped(example, random))
+                    continue
                 if example.quintuples is not None or example.complete:
                     sentences.append(augmenter.retyped(augmenter.swapped(example, random), random))
                 if example.rivals is not None:
@@ -82,6 +90,7 @@ class System:
         tokens = encode_questions(self._tokenizer, [question for question, _, _ in questions])
         for (_, verdicts, complete), each in zip(questions, tokens, strict=True):
             instances.append(Instance(each, verdicts=verdicts, switches=complete))
+        instances += self._reviews.instances(self._tokenizer, reviews, self._recipe.augmentation, random)
         instances = [each for each in instances if len(each.tokens.ids) <= MOST_TOKENS + 2]
         if not instances:
             raise InputError("The training data has no sentence labelled with quintuples or verdicts.")
@@ -95,11 +104,13 @@ class System:
         return total_loss(self.module, batch) / _TYPICAL_BATCH
 
     def dev_scores(self) -> dict[str, float]:
-        return tune(torch_model(self.module, self._tokenizer, Thresholds(), bfloat16=True), self._splits)[1]
+        model = torch_model(self.module, self._tokenizer, Thresholds(), bfloat16=True)
+        model = replace(model, topics=self._reviews.topics.given_out)
+        return tune(model, self._splits, dev_reviews(model, self._splits))[1]
 
 
 def _drawn(split: Split, random: Random) -> Iterator[Example]:
     for example in split.train:
-        informative = example.comparative or example.rivals or has_counterpart(example)
+        informative = example.comparative or example.rivals or example.verdicts
         times = split.source.repeat * (1 if informative else split.source.negatives)
         yield from [example] * int(times + random.random())

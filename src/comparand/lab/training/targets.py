@@ -1,5 +1,6 @@
 """Labelled examples to what the network is shown and what it should answer."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -12,6 +13,8 @@ from comparand.text.masking import Entity, Question
 TokenSpan = tuple[int, int]
 Verdicts = dict[Against, VerdictLabel]
 NO_COMPARISON = VerdictLabel(None)
+_SUPERLATIVE = re.compile(r"\b(best|worst|greatest|favou?rite|most \w+)\b", re.I)
+_STATED_SET = re.compile(r"\b(others?|than|market|range|among|compar\w+|competit\w+)\b", re.I)
 
 
 @dataclass(slots=True)
@@ -35,11 +38,16 @@ class Instance:
     verdicts: Verdicts = field(default_factory=dict)
     switches: bool = False
     """Whether the verdicts' switches were labelled."""
+    explicit: bool | None = None
+    reasons: dict[Against, list[tuple[TokenSpan, int]]] = field(default_factory=dict)
+    """For each compared counterpart of a whole review, its reasons and their topics' classes (-1 for none)."""
 
 
-def has_counterpart(example: Example) -> bool:
-    verdicts = [example.earlier, example.others, *(rival.verdict for rival in example.rivals or ())]
-    return any(verdict and verdict.preferred for verdict in verdicts)
+def is_bare_superlative(example: Example) -> bool:
+    """Sentence labels count "best app out there" as a comparison, and review labels do not. It is not trained on."""
+    if example.whole or not (example.others and example.others.preferred):
+        return False
+    return bool(_SUPERLATIVE.search(example.sentence_text)) and not _STATED_SET.search(example.sentence_text)
 
 
 def covering(tokens: Tokens, start: int, end: int) -> TokenSpan:
@@ -68,7 +76,8 @@ def sentence_instance(example: Example, tokens: Tokens) -> Instance:
     return Instance(
         tokens,
         comparative=example.comparative,
-        counterpart=has_counterpart(example) if example.complete else None,
+        counterpart=bool(example.verdicts) if example.complete and not is_bare_superlative(example) else None,
+        explicit=any(stated) if (stated := [v.explicit for v in example.verdicts if v.explicit is not None]) else None,
         opinions=None if example.quintuples is None else opinions,
         names=[(span, use) for span, use in names if span[0]] if example.complete else None,
     )
@@ -93,6 +102,8 @@ def questions_of(example: Example) -> Iterator[tuple[Question, Verdicts]]:
     for asked in asked_about:
         masks = [(*mention, Entity.CURRENT) for mention in example.current]
         verdicts = dict(unnamed) if example.complete else {}
+        if is_bare_superlative(example):
+            verdicts.pop(Against.OTHERS, None)
         for rival in rivals:
             masks += [(*mention, Entity.ASKED if rival is asked else Entity.THIRD) for mention in rival.mentions]
             if rival is asked:

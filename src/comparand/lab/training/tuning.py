@@ -1,6 +1,6 @@
 """Scoring a model on dev, and choosing its thresholds there."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from statistics import fmean
@@ -9,6 +9,7 @@ import numpy as np
 
 from comparand.evaluation.preference import weighted_f1
 from comparand.evaluation.quintuples import exact_f1
+from comparand.lab.training.review_tuning import FEWEST_TO_TUNE, DevReviews, best
 from comparand.lab.training.sources import Split
 from comparand.lab.training.targets import Verdicts, questions_of
 from comparand.model.decoding import Floats, softmax
@@ -17,18 +18,21 @@ from comparand.model.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Thres
 from comparand.text.masking import Question
 
 Scores = dict[str, float]
-# Below this, tuning would fit noise, and a threshold keeps the value that it has.
-_FEWEST_TO_TUNE = 200
 _COUNTERPART_GRID, _ABOUT_EQUAL = (0.03, 0.2, 0.5, 0.8, 0.9, 0.95, 0.98), 0.5
 _NOT_COMPARED = WINNERS.index(None)
 
 
-def tune(model: Model, splits: Sequence[Split]) -> tuple[Thresholds, Scores]:
+def tune(model: Model, splits: Sequence[Split], reviews: DevReviews | None = None) -> tuple[Thresholds, Scores]:
     """The best thresholds and the dev figures under them. `score` is the mean of the main figures."""
     dev = {_title(split): split for split in splits if split.dev}
     thresholds, main, others = _quintuples(model, dev)
     thresholds, verdicts = _verdicts(replace(model, thresholds=thresholds), dev)
     main |= verdicts
+    if reviews:
+        # Verdicts on sentences say little about the thresholds for whole reviews.
+        kept = {name: getattr(model.thresholds, name) for name in ("counterpart", *COUNTERPARTS)}
+        thresholds = reviews.tuned(replace(thresholds, **kept))
+        main |= reviews.scores(thresholds)
     for title, split in dev.items():
         masked = [(each.masked, each.rivals[0].verdict.preferred) for each in split.dev if each.masked and each.rivals]
         if pairs := [(sentence, preferred) for sentence, preferred in masked if preferred]:
@@ -38,12 +42,13 @@ def tune(model: Model, splits: Sequence[Split]) -> tuple[Thresholds, Scores]:
     return thresholds, {name: round(value, 2) for name, value in scores.items()}
 
 
+def dev_reviews(model: Model, splits: Sequence[Split]) -> DevReviews | None:
+    """None for a model that judges sentences."""
+    return DevReviews(model, [each for split in splits for each in split.dev if each.whole]) if model.judge else None
+
+
 def _title(split: Split) -> str:
     return "/".join(PurePath(split.source.name).with_suffix("").parts[-2:])
-
-
-def _best(start: Thresholds, name: str, grid: Iterable[float], quality: Callable[[Thresholds], float]) -> Thresholds:
-    return max((replace(start, **{name: round(float(value), 3)}) for value in grid), key=quality)
 
 
 def _quintuples(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores, Scores]:
@@ -75,15 +80,21 @@ def _quintuples(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores
         return sum(exact(thresholds).values()) + sum(accuracy(thresholds).values())
 
     thresholds = model.thresholds
-    if sum(map(len, labelled.values())) >= _FEWEST_TO_TUNE:
-        thresholds = _best(thresholds, "sentence", grid, quality)
-        thresholds = _best(thresholds, "quintuple", np.arange(0.05, 0.61, 0.05), quality)
+    if sum(map(len, labelled.values())) >= FEWEST_TO_TUNE:
+        thresholds = best(thresholds, "sentence", grid, quality)
+        thresholds = best(thresholds, "quintuple", np.arange(0.05, 0.61, 0.05), quality)
     return thresholds, exact(thresholds), accuracy(thresholds)
 
 
 def dev_questions(model: Model, splits: Iterable[Split]) -> tuple[list[tuple[Question, Verdicts]], Floats]:
     """The questions on dev, and for each the chance that decides whether `analyze` asks it: 1 if it names a rival."""
-    asked = [pair for split in splits for each in split.dev if each.complete for pair in questions_of(each)]
+    asked = [
+        pair
+        for split in splits
+        for each in split.dev
+        if each.complete and not each.whole
+        for pair in questions_of(each)
+    ]
     unnamed = [question.text[slice(*question.sentence)] for question, _ in asked if not question.asks_about_rival]
     readings = iter(model.read(unnamed))
     chances = [1.0 if question.asks_about_rival else next(readings).counterpart for question, _ in asked]
@@ -114,14 +125,14 @@ def _verdicts(model: Model, dev: dict[str, Split]) -> tuple[Thresholds, Scores]:
 
     thresholds = model.thresholds
     present = [column for column in range(len(COUNTERPARTS)) if np.isin(gold[:, column], range(_NOT_COMPARED)).any()]
-    if (gold[:, 0] >= 0).sum() >= _FEWEST_TO_TUNE // 2:
-        thresholds = _best(thresholds, "temperature", np.arange(0.7, 2.51, 0.05), likelihood)
-    if (gold[:, 0] >= 0).sum() >= _FEWEST_TO_TUNE:
+    if (gold[:, 0] >= 0).sum() >= FEWEST_TO_TUNE // 2:
+        thresholds = best(thresholds, "temperature", np.arange(0.7, 2.51, 0.05), likelihood)
+    if (gold[:, 0] >= 0).sum() >= FEWEST_TO_TUNE:
         for column in present:
             # Dev is far denser in comparisons than an export, so a threshold under a half would flood real runs.
             name, grid = COUNTERPARTS[column].value, np.arange(0.5, 0.86, 0.05)
-            thresholds = _best(thresholds, name, grid, lambda each, column=column: f1(each, column))  # type: ignore[misc]
-    if np.isin(gold[:, 1:], range(_NOT_COMPARED)).sum() >= _FEWEST_TO_TUNE // 4:
+            thresholds = best(thresholds, name, grid, lambda each, column=column: f1(each, column))  # type: ignore[misc]
+    if np.isin(gold[:, 1:], range(_NOT_COMPARED)).sum() >= FEWEST_TO_TUNE // 4:
         # Each question costs a second pass, so the strictest of the thresholds that do about equally well is taken.
         tried = [replace(thresholds, counterpart=least) for least in _COUNTERPART_GRID]
         qualities = [fmean(f1(each, column) for column in present if column) for each in tried]
