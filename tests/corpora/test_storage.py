@@ -80,9 +80,9 @@ def test_a_damaged_cache_is_mended(tmp_path):
 @pytest.mark.parametrize(
     ("status", "body", "message"),
     [
-        (200, CONTENT.upper(), "has the checksum"),
-        (200, CONTENT[:10], "the transfer stopped after 10 of"),
-        (404, CONTENT, "HTTP Error 404"),
+        (200, CONTENT.upper(), "does not match the known hash"),
+        (200, CONTENT[:10], "IncompleteRead"),
+        (404, CONTENT, "404 Client Error"),
     ],
 )
 def test_a_failed_download_leaves_nothing(tmp_path, server, status, body, message):

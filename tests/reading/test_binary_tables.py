@@ -5,6 +5,7 @@ import io
 import zipfile
 
 import openpyxl
+import pandas
 import polars
 import pytest
 import xlwt
@@ -30,13 +31,14 @@ def test_the_sheet_with_the_reviews_is_chosen(opened):
     file = opened(xlsx(About=[["Made for the spring meeting of the sales team"]], Data=REVIEWS))
     assert [(r.review_id, r.date, r.text) for r in file] == [("17", DAY, "Faster than before"), ("18", DAY, "10")]
     assert file.format == "workbook, sheet Data"
-    assert file.notes == ["Other sheets are not read: About. See --sheet."]
+    assert file.notes == ["Other sheets are not read: About. See the sheet option."]
 
 
 def test_two_sheets_of_reviews_are_both_named(opened):
     content = xlsx(Spring=REVIEWS, Autumn=[["id", "review"], [1, "Slower now"]])
-    with pytest.raises(InputError, match=r"Spring, Autumn\. Choose with --sheet"):
+    with pytest.raises(InputError, match="Spring, Autumn") as refusal:
         opened(content)
+    assert refusal.value.option == "sheet"
     assert [review.text for review in opened(content, sheet="autumn")] == ["Slower now"]
     with pytest.raises(InputError, match="no sheet 'Winter'"):
         opened(content, sheet="Winter")
@@ -75,3 +77,25 @@ def test_parquet_with_nested_columns_and_zones(tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(InputError, match="not a readable Parquet file"):
             ReviewFile(path)
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Asia/Tokyo", "-07:00", "UTC"])
+def test_a_zoned_time_gives_the_same_day_in_parquet_and_csv(opened, zone):
+    times = pandas.to_datetime(["2024-03-14 00:30", "2024-03-14 23:30"]).tz_localize(zone)
+    frame = pandas.DataFrame({"text": ["early", "late"], "seen": times.tz_convert("Asia/Dubai"), "date": times})
+    contents = [frame.to_csv(index=False), frame.to_parquet()]
+    if "/" in zone:
+        polars.from_pandas(frame).write_parquet(out := io.BytesIO())
+        contents.append(out.getvalue())
+    for content in contents:
+        assert [review.date for review in opened(content)] == [DAY, DAY]
+
+
+def test_parquet_lists_are_read(opened):
+    frame = pandas.DataFrame({"pros": [["Fast", "Cheap"], []], "cons": [None, ["Ads"]], "vector": [[0.5], [1.5]]})
+    assert [review.fields() for review in opened(frame.to_parquet())] == [{"pros": "Fast\nCheap"}, {"cons": "Ads"}]
+    frame = pandas.DataFrame({"app": ["Acme", "Globex"], "reviews": [[{"text": "Fast"}, {"text": "Slow"}], None]})
+    assert [(review.product, review.text) for review in opened(frame.to_parquet())] == [
+        ("Acme", "Fast"),
+        ("Acme", "Slow"),
+    ]

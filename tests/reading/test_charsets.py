@@ -35,12 +35,21 @@ def test_the_first_accent_may_come_late(opened):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
-def test_a_bad_byte_is_counted_and_changes_nothing_else(opened, encoding):
+def test_a_bad_byte_needs_the_encoding_and_is_counted(opened, encoding):
     line = f"{SIMPLIFIED}\n".encode(encoding)
-    file = opened(b"text\n" + line + b"bad \xff byte\n" + line)
+    content = b"text\n" + line + b"bad \xff byte\n" + line
+    with pytest.raises(InputError, match="not text in any one encoding") as refusal:
+        opened(content)
+    assert refusal.value.option == "encoding"
+    file = opened(content, encoding=encoding)
     assert [review.text for review in file] == [SIMPLIFIED, "bad \ufffd byte", SIMPLIFIED]
     list(file)
-    assert file.notes == ["Replaced 1 invalid byte. If the text looks wrong, give --encoding."]
+    assert file.notes == ["Replaced 1 invalid byte. If the text looks wrong, see the encoding option."]
+
+
+def test_a_bad_byte_never_garbles_the_accents_of_utf8(opened):
+    with pytest.raises(InputError, match="not text in any one encoding"):
+        opened(("text\n" + "The Citroën is a fine car for the café\n" * 5).encode() + b"It\x92s fine\n")
 
 
 def test_a_replacement_character_in_the_file_is_not_counted(opened):
@@ -51,10 +60,10 @@ def test_a_replacement_character_in_the_file_is_not_counted(opened):
 
 def test_a_named_encoding_wins(opened):
     assert next(iter(opened("text\nGroße Tür\n".encode("cp850"), encoding="cp850"))).text == "Große Tür"
-    assert next(iter(opened("text\nfine\n".encode("utf-16-be"), encoding="UTF16"))).text == "fine"
+    assert next(iter(opened("text\nfine\n".encode("utf-16-be"), encoding="UTF-16BE"))).text == "fine"
 
 
 @pytest.mark.parametrize("name", ["klingon", "base64", "rot13", "idna", ""])
 def test_a_wrong_encoding_name_is_refused(opened, name):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="cannot be read as"):
         opened("text\nfine\n", encoding=name)

@@ -69,6 +69,58 @@ VALUES = {
         ({"text": "評論內容", "title": "標題", "rating": "評分", "version": "版本"}, {"開發者回覆": REPLY}),
         ({"pros": "最满意", "cons": "最不满意", "product": "车型"}, {}),
         ({"text": "REVIEWTEXT", "rating": "Overall", "product": "APP_NAME"}, {"app_id": "com.acme.notes"}),
+        (
+            {
+                "text": "Reseña",
+                "title": "Título",
+                "rating": "Valoración",
+                "date": "Fecha de publicación",
+                "product": "Nombre del producto",
+                "version": "Versión",
+            },
+            {"Respuesta": REPLY, "Fecha de respuesta": "2024-04-0{}"},
+        ),
+        (
+            {
+                "text": "Avaliação",
+                "rating": "Nota",
+                "date": "Data da avaliação",
+                "product": "Produto",
+                "pros": "Pontos positivos",
+                "cons": "Contras",
+            },
+            {"Data da compra": "2024-01-0{}", "Resposta da loja": REPLY},
+        ),
+        (
+            {
+                "text": "Texte de l'avis",
+                "title": "Titre de l'avis",
+                "rating": "Note",
+                "product": "Nom du produit",
+                "pros": "Avantages",
+                "cons": "Inconvénients",
+                "id": "Identifiant",
+            },
+            {"Réponse": REPLY, "Auteur": "Ann Lee"},
+        ),
+        (
+            {
+                "text": "Bewertungstext",
+                "title": "Überschrift",
+                "rating": "Bewertung",
+                "date": "Bewertungsdatum",
+                "product": "Produktname",
+            },
+            {"Kaufdatum": "2024-01-0{}", "Antwort": REPLY},
+        ),
+        ({"text": "story"}, {"badge_text": "", "review": "positive", "review_age": "{} days"}),
+        ({"text": "story"}, {"status_message": "All good {}", "promo_text": "Spring sale {}"}),
+        ({"pros": "Liked", "cons": "Disliked"}, {"weeks_since_review": "{} weeks"}),
+        ({"text": "content"}, {"comment": "Hello Ann, we will look at order {} today"}),
+        ({"text": "review_original"}, {"review_en": "{} times it lost all of my notes at night"}),
+        ({"text": "text", "date": "posted"}, {"date": "2024-07-01 03:10:0{}", "updated_at": "2024-07-02"}),
+        ({"text": "body"}, {"score": "-{}"}),
+        ({"text": "body"}, {"score": "{}", "subreddit": "notes"}),
         ({"text": "Kundenmeinung", "date": "Wann"}, {"Ort": "Bad Tölz", "Developer note": REPLY}),
     ],
 )
@@ -82,7 +134,7 @@ def test_a_code_is_no_product_unless_asked_for(opened, code):
     content = table(("product", code), ("text", TEXT))
     file = opened(content)
     assert next(iter(file)).product is None
-    assert "--product-column" in file.notes[0]
+    assert "product-column option" in file.notes[0]
     assert next(iter(opened(content, product_column="product"))).product == code
 
 
@@ -94,8 +146,9 @@ def test_a_reply_is_not_taken_for_a_missing_review(opened):
 @pytest.mark.parametrize("names", [("review", "comment"), ("first", "second"), ("text", "text")])
 def test_two_plausible_columns_are_both_named(opened, names):
     content = table(("rating", "{}"), (names[0], TEXT + "{}"), (names[1], "{} times it lost all of my notes at night"))
-    with pytest.raises(InputError, match=r"more than one column.*--text-column") as refusal:
+    with pytest.raises(InputError, match="more than one column") as refusal:
         opened(content)
+    assert refusal.value.option == "text_column"
     assert all(name in str(refusal.value) for name in names)
     assert next(iter(opened(content, text_column="3"))).text.startswith("1 times")
 
@@ -108,7 +161,7 @@ def test_options_name_columns_or_turn_them_off(opened):
     content = table(("Title", "Hello"), ("Notes", TEXT), ("Seen", "2024-03-1{}"), ("text", "other words"))
     file = opened(content, text_column="notes", title_column="none", date_column="3")
     assert file.mapping == {"text": "Notes", "date": "Seen"}
-    with pytest.raises(InputError, match=r"no column '9' for --rating-column\. Its columns are: Title, Notes, Seen"):
+    with pytest.raises(InputError, match=r"no column '9' for the rating\. Its columns are: Title, Notes, Seen"):
         opened(content, rating_column="9")
 
 
@@ -121,3 +174,66 @@ def test_a_table_without_a_header_is_read_by_content(opened):
 def test_a_table_with_no_text_in_its_text_column_is_refused(opened):
     with pytest.raises(InputError, match="no review text in column text"):
         opened("rating,text\n5,\n4, \n")
+
+
+def test_a_text_falls_back_to_its_other_languages(opened):
+    content = f"text.en,text.de\n{TEXT},\n{TEXT}!,Es ist schneller als zuvor\n,Es verliert meine Notizen\n{TEXT}?,\n"
+    file = opened(content)
+    assert [review.text for review in file] == [TEXT, f"{TEXT}!", "Es verliert meine Notizen", f"{TEXT}?"]
+    assert file.notes == []
+
+
+@pytest.mark.parametrize(
+    ("name", "edits", "days"),
+    [
+        ("lastEditedAt", ["2024-05-01", "", "false"], ["05-01", "03-12", "03-13"]),
+        ("timestamp_updated", ["2024-05-01", "2024-03-12", "2024-03-13"], ["05-01", "03-12", "03-13"]),
+        ("updated_at", ["2024-05-01", "2024-05-02", "2024-05-03"], ["03-11", "03-12", "03-13"]),
+        ("updated_at", ["2024-06-09", "2024-03-12", "2024-03-13"], ["03-11", "03-12", "03-13"]),
+    ],
+)
+def test_only_the_reviewers_own_edit_moves_the_date(opened, name, edits, days):
+    rows = "".join(f"fine,2024-03-1{row},{edit},2024-06-09\n" for row, edit in enumerate(edits, 1))
+    assert [f"{review.date:%m-%d}" for review in opened(f"text,created,{name},reply_date\n{rows}")] == days
+
+
+def test_a_places_name_is_the_product_and_a_reviewers_is_not(opened):
+    place = opened(table(("name", "Café Acme"), ("place_id", "ChIJ1"), ("author_title", "Ann {}"), ("text", TEXT)))
+    assert place.mapping["product"] == "name"
+    assert "product" not in opened(table(("name", "Ann {}"), ("place_id", "ChIJ1"), ("text", TEXT))).mapping
+
+
+def test_a_surveys_second_header_row_is_no_review(opened):
+    content = (
+        f"Respondent ID,Start Date,How would you rate us?,Why?\n,,Response,Open-Ended Response\n1,2024-03-11,4,{TEXT}\n"
+    )
+    assert [(review.row, review.text) for review in opened(content)] == [(1, TEXT)]
+    undated = f"date,rating,text\nunknown,great,Why so slow\n2024-03-11,4,{TEXT}\n2024-03-12,4,{TEXT}\n"
+    assert len(list(opened(undated))) == 3
+
+
+def test_categories_are_kept_and_people_are_not(opened):
+    kept = {
+        "Reviewer Country": "United States",
+        "device": "a52q",
+        "plan": "Pro",
+        "Flavour": "Vanilla",
+        "locale": "pt_BR",
+    }
+    dropped = {
+        "author": "ann",
+        "Served by": "Ann",
+        "Wer": "Ann Lee",
+        "who_else": "ann_lee",
+        "source": "ann@example.com",
+        "user_id": "u1",
+        "Hotel_Address": "Soho",
+        "user_location": "Soho",
+        "Device Name": "Ann's phone",
+        "type": "https://example.com/ann",
+        "status": REPLY,
+        "misc": "r{}",
+        "thumbsUpCount": "0",
+    }
+    review = next(iter(opened(table(("text", TEXT + "{}"), *kept.items(), *dropped.items()))))
+    assert (review.categories, review.language) == (kept, "pt")

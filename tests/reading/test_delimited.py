@@ -78,7 +78,7 @@ def test_options_settle_the_layout(opened):
     assert texts(opened("5,Good\n4,Fine\n", delimiter="none")) == ["5,Good", "4,Fine"]
     assert texts(opened("Feedback\nFine\n", header=False)) == ["Feedback", "Fine"]
     assert texts(opened("Meinung\nFine\n", header=True)) == ["Fine"]
-    with pytest.raises(InputError, match="--delimiter"):
+    with pytest.raises(InputError, match="cannot be split at"):
         opened("text\nGood\n", delimiter="::")
 
 

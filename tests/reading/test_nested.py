@@ -89,7 +89,20 @@ def test_a_broken_line_is_one_malformed_record(opened):
 
 
 def test_half_an_emoji_is_replaced(opened):
-    assert next(iter(opened('[{"text": "nice \\ud83d one"}]'))).text == "nice \ufffd one"
+    text = "nice \ud83d one \ude00, 😀 \\ud83d [NaN]"
+    for content in (json.dumps([{"text": text, "votes": float("nan")}]), f"{json.dumps({'text': text})}\n" * 2):
+        assert next(iter(opened(content))).text == "nice \ufffd one \ufffd, 😀 \\ud83d [NaN]"
+
+
+@pytest.mark.parametrize("write", [json.dumps, lambda records: "\n".join(map(json.dumps, records))])
+def test_a_field_first_seen_late_is_read(opened, write):
+    *_, last = opened(write([{"rating": 5}] * 900 + [{"title": "Slow", "body": B, "date": "2024-03-14"}]))
+    assert (last.row, last.title, last.text, str(last.date)) == (901, "Slow", B, "2024-03-14")
+
+
+def test_reviews_take_the_name_of_the_place_around_them(opened):
+    place = {"name": "places/X", "displayName": {"text": "Café Acme"}, "rating": 4.1, "reviews": [ONE, TWO]}
+    assert [review.product for review in opened(json.dumps(place))] == ["Café Acme"] * 2
 
 
 @pytest.mark.parametrize(
@@ -99,9 +112,11 @@ def test_half_an_emoji_is_replaced(opened):
         (json.dumps([ONE, TWO])[:-25], "is cut short"),
         (json.dumps(ONE) + "\n" + json.dumps(TWO)[:-20], "is cut short"),
         (f"<feed><entry><content>{A}</content></entry><entry>", "is cut short"),
-        ('[\n{"text": "a"},\n{"text" "b"}\n]', "is not valid JSON: .* in line 3"),
+        ('[\n{"text": "a"},\n{"text" "b"}\n]', "is not valid JSON .* near: .*.text. .b."),
         ("<feed><entry><content>a & b</content></entry></feed>", "is not well-formed XML"),
         ("[]", "holds no reviews"),
+        ('{"message": "You are not signed in to this site"}', "holds no reviews"),
+        ("<feed><rights>Copyright 2008 Example Inc.</rights><link rel='a'/><link rel='b'/></feed>", "holds no reviews"),
         ("<!DOCTYPE html><html><body>Sign in</body></html>", "is a web page"),
     ],
 )

@@ -142,7 +142,9 @@ PIECES = st.binary(max_size=6) | st.sampled_from(
         ]
     ]
 )
-SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parent / "inputs").iterdir()) if path.suffix != ".xlsx"]
+SAMPLES = [
+    path.read_bytes() for path in sorted((Path(__file__).parent / "inputs").glob("*.*")) if path.suffix != ".xlsx"
+]
 JSON_VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from(["", "it works for me", "2024-03-14"]),
     lambda inner: (

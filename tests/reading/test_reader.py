@@ -10,7 +10,7 @@ import polars
 import pytest
 
 from comparand.errors import InputError
-from comparand.reading.reader import as_reviews, find_files, read_reviews
+from comparand.reading.reader import ReadOptions, as_reviews, find_files, preview, read_reviews
 from comparand.records import Review
 
 
@@ -44,6 +44,8 @@ def test_read_reviews_refuses_at_the_call(tmp_path):
         read_reviews([tmp_path / "missing.csv"])
     with pytest.raises(InputError, match="not int"):
         read_reviews(3)
+    with pytest.raises(InputError, match="encoding is 8"):
+        read_reviews(tmp_path, encoding=8)
 
 
 def test_progress_follows_the_current_iteration(opened):
@@ -82,6 +84,10 @@ def test_frames(library):
         ({"text": "a"}, "not dict"),
         (7, "not int"),
         (["a", 7], "2 is"),
+        ([Review(text=["a"])], "1 has the text"),
+        ([Review(text="a", date="soon")], "1 has the date 'soon'"),
+        ([Review(text="a", rating="great")], "1 has the rating"),
+        ([Review(text="a", categories="de")], "1 has categories"),
     ],
 )
 def test_wrong_types(given, advice):
@@ -93,6 +99,47 @@ def test_reading_csv_imports_no_heavy_library(tmp_path):
     (tmp_path / "a.csv").write_text("date,text\n2024-03-14,fine\n")
     script = (
         "import sys; from comparand.reading.reader import read_reviews; list(read_reviews(sys.argv[1]));"
-        "print(*{'pandas', 'polars', 'duckdb', 'python_calamine', 'dateutil', 'chardetng_py'} & set(sys.modules))"
+        "print(*{'pandas', 'polars', 'duckdb', 'python_calamine', 'dateparser'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).strip() == ""
+
+
+def test_a_review_made_from_a_frames_row_is_read():
+    nan, moment = float("nan"), pandas.Timestamp("2024-03-14 09:00")
+    given = [
+        Review(text="Fast", title=None, product=nan, date=pandas.NaT, rating=nan, version=pandas.NA, categories=None),
+        Review(text=nan, title="Slow", review_id=17.0, date=moment, rating="4", categories={"plan": nan, "seats": 3}),
+    ]
+    assert list(as_reviews(given)) == [
+        Review(text="Fast", row=1),
+        Review(title="Slow", row=2, review_id="17", date=moment.date(), rating=4, categories={"seats": "3"}),
+    ]
+
+
+def test_a_file_without_text_is_refused_only_if_all_are(tmp_path):
+    (tmp_path / "a.csv").write_text("rating,text\n5,\n")
+    (tmp_path / "b.jsonl").write_text('{"rating": 4}\n{"rating": 5}\n')
+    with pytest.raises(InputError, match=r"a\.csv has no review text"):
+        read_reviews(tmp_path)
+    (tmp_path / "c.csv").write_text("rating,text\n5,Fine\n")
+    assert [review.text for review in read_reviews(tmp_path)] == ["Fine"]
+
+
+@pytest.mark.parametrize("name", ["com.acme.notes", "id324684580", "https://example.com/app"])
+def test_an_app_id_is_pointed_to_the_page_on_exports(name):
+    with pytest.raises(InputError, match=r"docs/exports\.md"):
+        read_reviews(name)
+    assert find_files(["my.reviews.csv"]) == ["my.reviews.csv"]
+
+
+def test_a_preview_shows_the_columns_even_where_none_can_be_chosen(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("review;comment;plan\nIt syncs very fast;It loses my notes;Pro\n")
+    undecided = preview(path, source="upload")
+    assert (undecided.format, undecided.columns) == ("CSV, semicolon, utf-8", ["review", "comment", "plan"])
+    assert undecided.rows == [["It syncs very fast", "It loses my notes", "Pro"]]
+    assert undecided.error.option == "text_column"
+    assert str(undecided.error) == "upload has more than one column that could be the review: review, comment."
+    chosen = preview(path, ReadOptions(text_column="comment"))
+    assert (chosen.error, chosen.mapping, chosen.categories) == (None, {"text": "comment"}, ["plan"])
+    assert [review.text for review in chosen.reviews] == ["It loses my notes"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from comparand.reading.ratings import read_rating
+from comparand.reading.cells import read_language, read_rating
 
 
 def dated(*dates: str) -> str:
@@ -26,6 +26,13 @@ def dated(*dates: str) -> str:
         "Reviewed in the United States on March 14, 2024",
         "Thu, 14 Mar 2024 10:00:00 GMT",
         "Thu Mar 14 10:00:00 +0000 2024",
+        "Commenté en France le 14 mars 2024",
+        "Revisado en España el 14 de marzo de 2024",
+        "Avaliado no Brasil em 14 de março de 2024",
+        "14. Mär. 2024",
+        "14 maart 2024",
+        "14 марта 2024 г.",
+        "2024년 3월 14일",
         "1710410400",
         "1710410400000",
         "1.7104104E+12",
@@ -48,7 +55,7 @@ def test_an_unsettled_order_is_reported(opened):
     assert [str(review.date) for review in file] == ["2024-03-04"]
     assert file.notes == [
         "No date settles whether the day or the month comes first: '03/04/2024' in row 1 is read as 2024-03-04. "
-        "See --day-first and --month-first."
+        "See the day-first option and the month-first option."
     ]
     file = opened(dated("03/04/2024"), day_first=True)
     assert [str(review.date) for review in file] == ["2024-04-03"]
@@ -70,8 +77,8 @@ def test_unreadable_values_are_counted_and_lose_no_review(opened):
         (True, 4),
     ]
     assert file.notes == [
-        "Left out 3 unreadable dates, first '3 weeks ago' in row 2. See --date-column.",
-        "Left out 1 unreadable rating, first 'great' in row 2. See --rating-column.",
+        "Left out 3 unreadable dates, first '3 weeks ago' in row 2. See the date-column option.",
+        "Left out 1 unreadable rating, first 'great' in row 2. See the rating-column option.",
     ]
 
 
@@ -81,6 +88,11 @@ def test_unreadable_values_are_counted_and_lose_no_review(opened):
         ("4,5", 4.5),
         ("5.0 out of 5 stars", 5),
         ("Rated 2 out of 5", 2),
+        ("5つ星のうち2.0", 2),
+        ("5 yıldız üzerinden 3,0", 3),
+        ("满分10分，得8分", 8),
+        ("5 out of 10", 5),
+        ("5 stars (2 votes)", 5),
         ("8/10", 8),
         ("★★★☆☆", 3),
         ("★★★½", 3.5),
@@ -98,3 +110,11 @@ def test_unreadable_values_are_counted_and_lose_no_review(opened):
 )
 def test_ratings(written, rating):
     assert read_rating(written) == rating
+
+
+@pytest.mark.parametrize(
+    ("written", "code"),
+    [("EN", "en"), ("zh-Hans", "zh"), ("German", "de"), ("schinese", "zh"), ("iw", "he"), ("us", None), ("und", None)],
+)
+def test_languages(written, code):
+    assert read_language(written) == code

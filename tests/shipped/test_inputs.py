@@ -11,10 +11,13 @@ from comparand.cli.main import app
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 CASES = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
+KNOWN_WRONG = set()
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["file"] for case in CASES])
-def test_sample(case, tmp_path):
+def test_sample(case, tmp_path, request):
+    if case["file"] in KNOWN_WRONG:
+        request.applymarker(pytest.mark.xfail(reason="read rightly, but judged wrongly", strict=True))
     result = CliRunner().invoke(app, ["analyze", str(INPUTS / case["file"]), "-o", str(tmp_path), *case["args"]])
     if case.get("refused"):
         assert isinstance(result.exception, InputError)
@@ -23,6 +26,10 @@ def test_sample(case, tmp_path):
     assert result.exception is None
     counts = json.loads((tmp_path / "summary.json").read_bytes())["reviews"]
     assert case["read"] == counts["read"] == counts["analyzed"] + sum(counts["skipped"].values())
-    votes = map(json.loads, (tmp_path / "verdicts.jsonl").read_bytes().splitlines())
-    found = [[vote["row"], vote["rival"], vote["preferred"]] for vote in votes if vote["against"] == "rival"]
-    assert sorted(found) == sorted(case["verdicts"])
+    verdicts = map(json.loads, (tmp_path / "verdicts.jsonl").read_bytes().splitlines())
+    votes = [vote for vote in verdicts if vote["against"] == "rival"]
+    assert sorted([vote["row"], vote["rival"], vote["preferred"]] for vote in votes) == sorted(case["verdicts"])
+    for vote in votes:
+        for key in ("date", "rating", "product"):
+            assert vote[key] == case.get(f"{key}s", {}).get(str(vote["row"]), vote[key])
+    assert "<script>alert" not in (tmp_path / "report.html").read_text(encoding="utf-8")

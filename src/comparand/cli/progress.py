@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from comparand.cli.terminal import messages, safe
+from comparand.cli.terminal import messages, safe, with_flags
 from comparand.run.run import Watcher
 
 _SECONDS_BETWEEN_LINES = 30
@@ -43,7 +43,7 @@ class _Shown(Watcher):
             f"{first}{f' and {len(more):,} more' if more else ''}: {layout}"
             for layout, (first, *more) in layouts.items()
         ]
-        notes = [f"{each['source']}: {note}" for each in sources for note in each["notes"]]
+        notes = [f"{each['source']}: {with_flags(note)}" for each in sources for note in each["notes"]]
         for shown, most, style in ((lines, _MOST_LAYOUTS, None), (notes, _MOST_NOTES, "yellow")):
             for line in shown[:most]:
                 messages.print(safe(line), style=style)

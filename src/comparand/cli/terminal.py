@@ -17,6 +17,11 @@ def safe(text: object) -> Text:
     return Text(_ACTIVE.sub("\ufffd", str(text)))
 
 
+def with_flags(note: str) -> str:
+    """A reader's note, with "the text-column option" worded as its flag."""
+    return re.sub(r"\bthe ([a-z-]+) option\b", r"--\1", note)
+
+
 class MessageHandler(logging.Handler):
     """Shows the library's log above any progress bar."""
 

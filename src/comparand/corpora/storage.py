@@ -1,26 +1,18 @@
 """Where a corpus's files are: in a folder that the user names, or in the download cache."""
 
-import hashlib
-import http.client
 import logging
 import os
-import urllib.error
 import urllib.parse
-import urllib.request
 from pathlib import Path
-
-from filelock import FileLock
 
 from comparand.corpora.published import Corpus, File
 from comparand.errors import ComparandError, InputError
-from comparand.files import sha256, write_whole
+from comparand.files import sha256
 
 logger = logging.getLogger(__name__)
 
 HOST = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 30
-# Many times the largest corpus file, so that a wrong address cannot fill the memory.
-_MOST_BYTES = 64 << 20
 
 
 def data_folder(data: Path | None) -> Path | None:
@@ -68,34 +60,17 @@ def obtain(corpus: Corpus, split: str, data: Path | None = None) -> Path:
 
 
 def _download(corpus: Corpus, file: File) -> Path:
+    import pooch  # slow to import
+
     host = (os.environ.get("COMPARAND_MIRROR") or HOST).rstrip("/")
     url = f"{host}/{corpus.source}/{urllib.parse.quote(file.path)}"
     logger.info("Downloading %s", url)
-    way_out = f"Try again, or save the file as DIR/{corpus.folder}/{file.name} and pass --data DIR."
+    pooch.get_logger().setLevel(logging.WARNING)
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
     try:
-        content = _get(url)
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise ComparandError(f"Cannot download {url}: {error}. {way_out}") from error
-    if (digest := hashlib.sha256(content).hexdigest()) != file.sha256:
-        raise ComparandError(f"{url} has the checksum {digest}; expected {file.sha256}. {way_out}")
-    path = cache_folder() / corpus.folder / file.name
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache_folder() / ".lock"):
-            write_whole(path, content)
-    except OSError as error:
-        raise ComparandError(f"Cannot write {path}: {error.strerror}. Move the cache with XDG_CACHE_HOME.") from error
-    return path
-
-
-def _get(url: str) -> bytes:
-    try:
-        with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-            content: bytes = response.read(_MOST_BYTES)
-            promised = int(response.headers.get("Content-Length") or 0)
-    except urllib.error.HTTPError as error:
-        error.close()
-        raise
-    if len(content) < promised:
-        raise ConnectionError(f"the transfer stopped after {len(content):,} of {promised:,} bytes")
-    return content
+        return Path(pooch.retrieve(url, file.sha256, file.name, cache_folder() / corpus.folder, downloader=downloader))
+    except (OSError, ValueError) as error:
+        raise ComparandError(
+            f"Cannot download {url} into {cache_folder()}: {str(error).rstrip('.')}. "
+            f"Try again, or save the file as DIR/{corpus.folder}/{file.name} and pass --data DIR."
+        ) from error

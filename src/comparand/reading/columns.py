@@ -1,147 +1,232 @@
-"""Choosing the column for each part of a review: by the options, then by name, then by content."""
+"""Choosing the column for each part of a review: by the options, then by name and content together."""
 
-from collections.abc import Callable
+import re
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from comparand.reading.cells import as_label, is_code, is_wording, word_count
-from comparand.reading.dates import DayAndMonth, read_date
-from comparand.reading.names import ROLES, STRONG, may_hold, name_score
+from comparand.reading.categories import is_category
+from comparand.reading.cells import is_code, is_wording, read_language, read_rating, word_count
+from comparand.reading.dates import DayAndMonth, read_date, without_time
+from comparand.reading.names import ROLES, STRONG, is_bare_name, is_edit, is_rendering, may_hold, name_score
 from comparand.reading.options import ReadOptions
-from comparand.reading.ratings import read_rating
+from comparand.reading.samples import Column
 from comparand.reading.tables import Table, UnusableError, listed
-from comparand.reading.vocabulary import words_of
 
 WORDED_ROLES = ("text", "title", "pros", "cons")
+ID_IN_LINK = re.compile(r"[?&#]review_?id=([^&#\s]+)", re.IGNORECASE)
 
-_JUDGED_VALUES = 60
 _TOO_CLOSE = 1
 _PROSE_WORDS = 2.5
+_UNFIT = -20
+_MOST_CATEGORIES = 30
+_FORUM_FIELDS = re.compile(r"subreddit|karma|upvote_?ratio|num_?comments|controversiality|\b(?:ups|downs)\b", re.I)
 
 
 @dataclass
 class Choice:
-    positions: dict[str, int] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    renderings: list[str] = field(default_factory=list)
+    """The text in other languages, for the records in which it is empty."""
+    edited: str | None = None
+    """The date on which a review was rewritten."""
+    categories: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-class _Column:
-    def __init__(self, table: Table, position: int) -> None:
-        self._table = table
-        self.position = position
-        self.name = table.columns[position]
-
-    @cached_property
-    def values(self) -> list[str]:
-        """Some of the values that are not empty, from all over the sample."""
-        values = [label for row in self._table.sample if (label := as_label(row[self.position]))]
-        return values[:: len(values) // _JUDGED_VALUES + 1]
-
-    def mostly(self, test: Callable[[str], object]) -> bool:
-        return 2 * sum(bool(test(value)) for value in self.values) > len(self.values)
-
-    @cached_property
-    def wording(self) -> float:
-        """Words in an average cell, where repeats and figures count for nothing."""
-        words = sum(word_count(value) for value in set(self.values) if is_wording(value))
-        return words / max(len(self.values), 1)
-
-
 def choose_columns(table: Table, options: ReadOptions) -> Choice:
-    """The position of the column for each role that has one."""
+    """The column for each role that has one."""
     given = options.columns()
-    choice = Choice({role: found for role, name in given.items() if (found := _find(table, role, name)) is not None})
-    columns = [_Column(table, position) for position in range(len(table.columns))]
+    columns = {name: Column(table, name) for name in table.columns}
+    chosen = {role: columns[found] for role, name in given.items() if (found := _find(table, role, name)) is not None}
 
-    def free() -> list[_Column]:
-        return [column for column in columns if column.position not in choice.positions.values()]
+    def free() -> list[Column]:
+        return [column for column in columns.values() if column not in chosen.values()]
 
-    def take(role: str, column: _Column | None) -> None:
-        if column is not None:
-            choice.positions[role] = column.position
+    def take(role: str, column: Column | None) -> None:
+        if column is not None and role not in given and role not in chosen:
+            chosen[role] = column
 
-    def is_open(role: str) -> bool:
-        return role not in given and role not in choice.positions
+    if not _ranked("product", free(), chosen):
+        take("product", _place(free()))
+    for role in ROLES:
+        if role not in given:
+            take(role, _text(free(), chosen) if role == "text" else next(iter(_ranked(role, free(), chosen)), None))
+    take("date", _dates_by_content(free()))
+    take("rating", _ratings_by_content(free(), table.has_header))
+    text = next((chosen[role] for role in WORDED_ROLES if role in chosen), None)
+    if text and "id" in chosen and "id" not in given and _is_shared(chosen["id"], text):
+        del chosen["id"]
+    take("id", next((column for column in free() if "link" in column.words and column.mostly(ID_IN_LINK.search)), None))
 
-    for role in filter(is_open, ROLES):
-        take(role, _by_name(role, free()))
-    if is_open("date"):
-        take("date", _dates_by_content(free()))
-    if is_open("rating"):
-        take("rating", _ratings_by_content(free(), table.has_header))
-    if is_open("text") and not {"pros", "cons"} & choice.positions.keys():
-        take("text", _text_by_content(free()))
-    worded = [columns[choice.positions[role]] for role in WORDED_ROLES if role in choice.positions]
-    if not worded:
-        raise UnusableError(f"has no review column among: {listed(table.columns)}. Name it with --text-column.")
-    if "id" not in given and "id" in choice.positions and _is_shared(columns[choice.positions["id"]], worded[0]):
-        del choice.positions["id"]
-
-    if is_open("product") and (codes := [column.name for column in free() if _holds_product_codes(column)]):
+    choice = Choice({role: chosen[role].name for role in (*WORDED_ROLES, *ROLES) if role in chosen})
+    if "text" in chosen and "text" not in given:
+        texts = [each.name for each in _ranked("text", free(), chosen)]
+        choice.renderings = [name for name in texts if is_rendering(name) or is_rendering(chosen["text"].name)]
+    if "date" in chosen and "date" not in given:
+        choice.edited = next((each.name for each in free() if _is_rewrite(each, chosen["date"], free())), None)
+    others = free() + ([chosen["language"]] if "language" in chosen else [])
+    choice.categories = [each.name for each in others if table.has_header and is_category(each)][:_MOST_CATEGORIES]
+    if "product" not in {*given, *chosen} and (codes := [each.name for each in free() if _holds_product_codes(each)]):
         choice.notes.append(
             f"Column {listed(codes[:1])} holds codes, not product names, and is not used. "
-            "Name the product with --product, or use the codes with --product-column."
+            "See the product option and the product-column option."
         )
-    unread = [column.name for column in free() if may_hold("text", column.name) and column.wording >= 5]
+    unread = [each.name for each in _prose(free()) if each.wording >= 5 and each.name not in choice.renderings]
     if unread and "text" not in given:
-        choice.notes.append(f"Text in other columns is not read: {listed(unread)}. See --text-column.")
+        choice.notes.append(f"Text in other columns is not read: {listed(unread)}. See the text-column option.")
     return choice
 
 
-def _find(table: Table, role: str, name: str) -> int | None:
+def _find(table: Table, role: str, name: str) -> str | None:
     """The column that an option names."""
-    if name in table.columns:
-        return table.columns.index(name)
     folded = name.strip().casefold()
-    if folded == "none":
+    if name in table.columns:
+        return name
+    if folded == "none" or not table.columns:
         return None
-    names = [column.casefold() for column in table.columns]
-    if folded in names:
-        return names.index(folded)
-    if folded.isdecimal() and len(folded) < 6 and 1 <= int(folded) <= len(names):
-        return int(folded) - 1
-    nested = [position for position, column in enumerate(names) if folded in column.split(".")]
-    if len(nested) == 1:
+    if same := [column for column in table.columns if column.casefold() == folded]:
+        return same[0]
+    if folded.isdecimal() and len(folded) < 6 and 1 <= int(folded) <= len(table.columns):
+        return table.columns[int(folded) - 1]
+    if len(nested := [column for column in table.columns if folded in column.casefold().split(".")]) == 1:
         return nested[0]
-    raise UnusableError(f"has no column {name!r} for --{role}-column. Its columns are: {listed(table.columns)}.")
+    raise UnusableError(
+        f"has no column {name!r} for the {role}. Its columns are: {listed(table.columns)}.", f"{role}_column"
+    )
 
 
-def _by_name(role: str, columns: list[_Column]) -> _Column | None:
+def _ranked(role: str, columns: list[Column], chosen: dict[str, Column]) -> dict[Column, float]:
+    """The columns that are named for a role and fit it, with their scores, best first."""
+    # Beside "Review Content", "Comment Content" and "Comment Date" are the shop's.
+    has_reviews = sum("review" in each.words and len(each.words) > 1 for each in (*columns, *chosen.values())) > 1
+    shops = [each for each in columns if has_reviews and {"comment"} < each.words and "review" not in each.words]
     scores = {
-        column: score + _content_score(role, column, score)
+        column: fit + _content_score(role, column, fit, columns, chosen) - 4 * (column in shops)
         for column in columns
-        if (score := name_score(role, column.name))
+        if (fit := name_score(role, column.label))
     }
-    ranked = sorted((column for column in scores if scores[column] > 0), key=lambda column: -scores[column])
-    if role == "text" and ranked:
-        best = ranked[0]
-        rivals = [other for other in ranked if scores[best] - scores[other] <= _TOO_CLOSE]
-        if any(other.values and other.values != best.values for other in rivals[1:]) and best.values:
-            raise _undecided(rivals)
-    return ranked[0] if ranked else None
+    return {column: scores[column] for column in sorted(scores, key=lambda each: -scores[each]) if scores[column] > 0}
 
 
-def _content_score(role: str, column: _Column, name_fit: int) -> float:
+def _content_score(role: str, column: Column, fit: int, columns: list[Column], chosen: dict[str, Column]) -> float:
     """What a column's values take off the score of its name."""
     if not column.values:
-        return -6
+        return -6 if fit > STRONG or role not in WORDED_ROLES else _UNFIT
     # A column that is plainly named for dates or ratings is kept, so that its unreadable values are reported.
-    misfit = -8 if name_fit > STRONG else -20
+    misfit = -8 if fit > STRONG and (role in WORDED_ROLES or column.wording < 5) else _UNFIT
     if role in WORDED_ROLES:
-        if not any(map(is_wording, column.values)):
-            return -20
-        is_a_label = column.wording <= 1 or (len(column.values) > 1 and len(set(column.values)) == 1)
-        return misfit if not column.mostly(is_wording) else -3 if is_a_label else 0
+        if not column.mostly(is_wording):
+            return misfit if any(map(is_wording, column.values)) else _UNFIT
+        if role == "text" and column.reads_as_replies:
+            return -7
+        return -3 if column.wording <= 1 or (len(column.values) > 1 and len(set(column.values)) == 1) else 0
     if role == "date":
         if not column.mostly(read_date):
             return misfit
-        return -1.5 if any(isinstance(read_date(value), DayAndMonth) for value in column.values) else 0
+        is_ambiguous = any(isinstance(read_date(value), DayAndMonth) for value in column.values)
+        return -0.5 * is_ambiguous - 2.5 * _is_one_day(column) - 2 * (2 * len(column.filled) <= len(column.cells))
     if role == "rating":
+        if column.words == {"score"} and _counts_votes(column, columns):
+            return _UNFIT
         return 0 if column.mostly(lambda value: _rates_up_to(10, value)) else misfit
     if role == "product":
-        is_a_name = not column.mostly(is_code) and (column.mostly(is_wording) or name_fit > STRONG)
-        return 0 if is_a_name and not column.mostly(lambda value: "://" in value) else -20
+        is_a_name = not column.mostly(is_code) and (column.mostly(is_wording) or fit > STRONG)
+        return 0 if is_a_name and not column.mostly(lambda value: "://" in value) else _UNFIT
+    if role == "language":
+        text = chosen.get("text")
+        if not column.mostly(read_language) or (text and "translation" in text.words):
+            return _UNFIT
+        parent = column.name.rpartition(".")[0]
+        return 3 * bool(text and parent and text.name.startswith(f"{parent}.")) + is_rendering(column.name)
     return 0
+
+
+def _text(columns: list[Column], chosen: dict[str, Column]) -> Column | None:
+    named = _ranked("text", columns, chosen)
+    best = _settled([column for column in named if max(named.values()) - named[column] <= _TOO_CLOSE])
+    is_loosely_named = best is not None and name_score("text", best.label) <= STRONG
+    if chosen.keys() & {"pros", "cons"}:
+        return None if best and is_loosely_named and best.wording < _PROSE_WORDS else best
+    if best is None and len(columns) == 1 and may_hold("text", columns[0].label) and columns[0].mostly(is_wording):
+        return columns[0]
+    prose = [
+        column
+        for column in _prose(columns)
+        if not (best and name_score("text", column.label) and is_rendering(column.name))
+    ]
+    if best is not None:
+        # Prose in most rows overrules a name over nothing or over labels, and a loose name over far fewer words.
+        if not is_loosely_named and best.wording > 1:
+            return best
+        prose = [
+            each for each in prose if each.wording > 2 * best.wording + 2 and 2 * len(each.filled) > len(each.cells)
+        ]
+    most = max((column.wording for column in prose), default=0)
+    return _settled([column for column in prose if 2 * column.wording > most]) or best
+
+
+def _prose(columns: list[Column]) -> list[Column]:
+    return [
+        column
+        for column in columns
+        if may_hold("text", column.label) and column.wording >= _PROSE_WORDS and not column.reads_as_replies
+    ]
+
+
+def _settled(rivals: list[Column]) -> Column | None:
+    """The review among columns that fit equally well."""
+    # Only some reviews have a reply or a translation.
+    most = max((len(column.filled) for column in rivals), default=0)
+    rivals = [column for column in rivals if len(column.filled) >= 0.6 * most]
+    plain = [column for column in rivals if not is_rendering(column.name)]
+    if any(other.values != plain[0].values for other in plain):
+        names = listed([column.name for column in plain])
+        raise UnusableError(f"has more than one column that could be the review: {names}.", "text_column")
+    return max(plain or rivals, key=lambda each: (len(each.filled), each.name.lower().endswith("en")), default=None)
+
+
+def _place(columns: list[Column]) -> Column | None:
+    """A bare `title` or `name` that goes with a place's id, as in exports from maps."""
+    keys = [each for each in columns if "id" in each.words and each.words & {"place", "business", "google"}]
+    has_author = any("person" in each.words and each.words <= {"person", "name", "title"} for each in columns)
+    for column in sorted(columns, key=lambda each: "title" not in each.words):
+        for key in keys if is_bare_name(column.name) and column.mostly(is_wording) else ():
+            pairs = [pair for pair in zip(key.cells, column.cells, strict=True) if all(pair)]
+            places = {place for place, _ in pairs}
+            if len(set(pairs)) == len(places) and (len(places) < len(pairs) or has_author or "title" in column.words):
+                return column
+    return None
+
+
+def _is_one_day(column: Column) -> bool:
+    """Whether all the dates are the same day, as when a service stored the reviews."""
+    return len(column.values) > 1 and len({read_date(without_time(value)) for value in column.values}) == 1
+
+
+def _is_rewrite(column: Column, first: Column, columns: list[Column]) -> bool:
+    """Whether a column dates the reviewers' own edits, and not a service's visits or the replies."""
+    if not is_edit(column.name) or not name_score("date", column.name) or not any(map(read_date, column.values)):
+        return False
+    days = [read_date(without_time(cell or "")) for cell in column.cells]
+    later = [row for row, day in enumerate(days) if day and day != read_date(without_time(first.cells[row] or ""))]
+    for reply in columns:
+        is_reply = (
+            reply.words & {"reply", "answer", "comment"}
+            and reply.words & {"date", "time", "at"}
+            and reply is not column
+        )
+        if is_reply and later and all(read_date(without_time(reply.cells[row] or "")) == days[row] for row in later):
+            # Play Console's own field stays the review's, though a reply often comes on the day of the edit.
+            return "review" in column.words
+    is_named_so = bool(column.words & {"review", "edited"})
+    return is_named_so or (2 * len(later) <= len(days) and (len(later) < 3 or len({days[row] for row in later}) > 1))
+
+
+def _dates_by_content(columns: list[Column]) -> Column | None:
+    def is_date(value: str) -> bool:  # bare numbers could be anything, and 8.9.14 is a version
+        is_shaped_so = ("19" in value or "20" in value) and 8 <= len(value) <= 35 and word_count(value) < 7
+        return is_shaped_so and not value.isdigit() and bool(read_date(value))
+
+    return next((column for column in columns if may_hold("date", column.name) and column.mostly(is_date)), None)
 
 
 def _rates_up_to(highest: int, value: str) -> bool:
@@ -149,59 +234,34 @@ def _rates_up_to(highest: int, value: str) -> bool:
     return rating is not None and rating <= highest
 
 
-def _text_by_content(columns: list[_Column]) -> _Column | None:
-    if len(columns) == 1 and may_hold("text", columns[0].name) and columns[0].mostly(is_wording):
-        return columns[0]
-    prose = [column for column in columns if may_hold("text", column.name) and column.wording >= _PROSE_WORDS]
-    prose.sort(key=lambda column: -column.wording)
-    rivals = [column for column in prose if 2 * column.wording > prose[0].wording]
-    if len(rivals) > 1:
-        raise _undecided(rivals)
-    return prose[0] if prose else None
+def _counts_votes(score: Column, columns: list[Column]) -> bool:
+    """Whether a bare `score` is a forum's upvotes: it stands beside a forum's fields, or fits no scale."""
+    numbers = sorted(int(value) for value in score.filled if re.fullmatch(r"-?\d{1,9}", value))
+    is_off_scale = bool(numbers) and (
+        numbers[0] < 0 or numbers[-1] > 100 or numbers[-1] > 10 >= numbers[len(numbers) // 4]
+    )
+    is_stray = len(numbers) > 20 and sum(not 0 <= number <= 5 for number in numbers) <= len(numbers) / 50
+    return (is_off_scale and not is_stray) or any(_FORUM_FIELDS.search(column.name) for column in columns)
 
 
-def _dates_by_content(columns: list[_Column]) -> _Column | None:
-    def is_date(value: str) -> bool:  # bare numbers could be anything, and 8.9.14 is a version
-        has_year = any(century in value for century in ("19", "20"))
-        return (
-            has_year
-            and 8 <= len(value) <= 35
-            and word_count(value) < 7
-            and not value.isdigit()
-            and bool(read_date(value))
-        )
-
-    found = [column for column in columns if may_hold("date", column.name) and column.mostly(is_date)]
-    return found[0] if found else None
-
-
-def _ratings_by_content(columns: list[_Column], has_header: bool) -> _Column | None:
-    def fits(column: _Column) -> bool:
+def _ratings_by_content(columns: list[Column], has_header: bool) -> Column | None:
+    def fits(column: Column) -> bool:
         values = column.values
         counts_rows = len(values) > 2 and values in ([str(n + first) for n in range(len(values))] for first in (0, 1))
         if counts_rows or not all(len(value) < 25 and _rates_up_to(5, value) for value in values):
             return False
-        says_stars = column.mostly(lambda value: any(sign in value for sign in ("out of", "star", "★", "星")))
+        says_stars = column.mostly(lambda value: re.search("out of|star|stern|estrel|étoile|[★星]", value.lower()))
         return says_stars or (not has_header and column.mostly(lambda value: len(value) < 4 and read_rating(value)))
 
     found = [column for column in columns if may_hold("rating", column.name) and column.wording < 5 and fits(column)]
-    return found[0] if len(found) == 1 and len(columns) > 1 else None
+    return found[0] if len(found) == 1 else None
 
 
-def _is_shared(ids: _Column, texts: _Column) -> bool:
+def _is_shared(ids: Column, texts: Column) -> bool:
     """Whether many different reviews have the same id, which then is the product's."""
     return 2 * len(set(ids.values)) < min(len(set(texts.values)), len(ids.values))
 
 
-def _holds_product_codes(column: _Column) -> bool:
-    words = set(words_of(column.name))
-    return (
-        bool(words & {"product", "app", "code"})
-        and words <= {"product", "app", "code", "id", "name"}
-        and column.mostly(is_code)
-    )
-
-
-def _undecided(columns: list[_Column]) -> UnusableError:
-    names = listed([column.name for column in columns])
-    return UnusableError(f"has more than one column that could be the review: {names}. Choose with --text-column.")
+def _holds_product_codes(column: Column) -> bool:
+    subjects = {"product", "app", "code"}
+    return bool(column.words & subjects) and column.words <= subjects | {"id", "name"} and column.mostly(is_code)

@@ -4,14 +4,26 @@ import datetime
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
 
-_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s?[-/.年]\s?(\d{1,2})\s?[-/.月]\s?(\d{1,2})(?!\d)")
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s?[-/.年년]\s?(\d{1,2})\s?[-/.月월]\s?(\d{1,2})(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d:])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d.])")
 _MONTH_DAY_COMMA_YEAR = re.compile(r"(\d{1,2}) (\d{1,2}), (\d{4})")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{6}Z?)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]m)?(?:\s?(?:gmt|utc)?[-+]\d\d:?\d\d)?", re.IGNORECASE)
-_MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_DAY, _MONTH = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|o|°|\.)?", r"(?P<month>[^\W\d]{3,12})\.?"
+# The date within a sentence such as "Rezension aus Deutschland vom 14. März 2024".
+_WORDED = [
+    re.compile(rf"(?<!\d){pattern}(?!\d)", re.IGNORECASE)
+    for pattern in (
+        rf"{_DAY}[\s/-]*(?:de |of )?{_MONTH},?[\s/-]*(?:del? )?(?P<year>\d{{4}}|\d\d)",
+        rf"\b{_MONTH}[\s/-]*{_DAY},?[\s/-]+(?P<year>\d{{4}})",
+        rf"(?P<year>\d{{4}})[\s/-]+{_MONTH}[\s/-]+{_DAY}",
+    )
+]
+_LANGUAGES = "en de fr es pt it nl pl sv da nb fi cs ro tr id ru uk ar"
 
 _UNIX_EPOCH = datetime.date(1970, 1, 1)
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
@@ -48,7 +60,10 @@ def read_date(text: str) -> datetime.date | DayAndMonth | None:
         return both.day_first if both.day_first == both.month_first else both
     if match := _MONTH_DAY_COMMA_YEAR.fullmatch(text):
         return _date(int(match[3]), int(match[1]), int(match[2]))
-    return _worded_date(text) if _MONTH_NAME.search(text) else None
+    found = (pattern.search(_TIME.sub("", text)) for pattern in _WORDED)
+    return next(
+        filter(None, (_worded_date(" ".join(each.group("day", "month", "year"))) for each in found if each)), None
+    )
 
 
 def without_time(text: str) -> str:
@@ -75,15 +90,15 @@ def _counted_date(number: float) -> datetime.date | None:
     return None
 
 
+@lru_cache(maxsize=20_000)
 def _worded_date(text: str) -> datetime.date | None:
-    from dateutil import parser
+    moment = _parser().get_date_data(text).date_obj
+    return moment and _date(moment.year, moment.month, moment.day)
 
-    # The parser fills what is missing from a default, so only a date that two defaults agree on is whole.
-    try:
-        one, other = (
-            parser.parse(_TIME.sub("", text), default=default, ignoretz=True, fuzzy=True).date()
-            for default in (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3))
-        )
-    except (ValueError, ArithmeticError):
-        return None
-    return _date(one.year, one.month, one.day) if one == other else None
+
+@cache
+def _parser() -> Any:
+    from dateparser import DateDataParser  # slow to import, and most exports never need it
+
+    settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "DATE_ORDER": "DMY"}
+    return DateDataParser(languages=_LANGUAGES.split(), settings=settings)

@@ -1,126 +1,189 @@
-"""CSV, TSV and plain text. `csv.Sniffer` is misled by prose, so each delimiter is tried and judged by its table."""
+"""CSV, TSV and plain text."""
 
+import csv
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
+
+import clevercsv
 
 from comparand.reading.cells import is_figure
 from comparand.reading.grids import grid_table, named_header, usual_width
-from comparand.reading.limits import HEAD_CHARS, HEAD_RECORDS, MAX_COLUMNS
 from comparand.reading.options import ReadOptions
-from comparand.reading.quoting import NO_DELIMITER, Dialect, split_rows
 from comparand.reading.streams import TextFile
-from comparand.reading.tables import Fault, Table, Tally, UnusableError
+from comparand.reading.tables import (
+    HEAD_CHARS,
+    HEAD_RECORDS,
+    MAX_COLUMNS,
+    MAX_RECORD,
+    Malformed,
+    Stats,
+    Table,
+    UnusableError,
+    cut_short,
+)
 
+_ONE_COLUMN = "\x1f"  # The csv module needs some delimiter.
 _DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
-_SPELLINGS = {**_DELIMITERS, "\\t": "\t", "none": NO_DELIMITER}
+_SPELLINGS = {**_DELIMITERS, "\\t": "\t", "none": _ONE_COLUMN}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_TRIAL_ROWS = 100
+_SNIFFED_CHARS = 20_000
+_MAX_REPAIRED_LINE = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Dialect:
+    delimiter: str
+    quoted: bool = True
+    spaced: bool = False
+    """Whether a space follows each delimiter."""
+    width: int = 0
 
 
 def delimited_table(file: TextFile, options: ReadOptions) -> Table:
-    lines = list(_bounded(file.lines(Tally())))
+    lines = list(_bounded(file.lines(Stats()), HEAD_CHARS))
     hint = _EXCEL_HINT.fullmatch(lines[0])
     skipped = 1 if hint else 0
-    lines = lines[skipped:]
     named = options.delimiter if options.delimiter is not None else hint and hint[1]
-    delimiter = _find_delimiter(lines, options) if named is None else _named_delimiter(named)
-    dialect = _dialect(lines, delimiter, options, is_txt=".txt" in file.path.name.lower())
+    delimiter = _sniffed(lines, options) if named is None else _SPELLINGS.get(named.lower(), named)
+    if len(delimiter) != 1 or delimiter in '"\r\n\x00':
+        expected = "one character, or comma, semicolon, tab, pipe or none"
+        raise UnusableError(f"cannot be split at {named!r}. Expected {expected}.", "delimiter")
+    is_plain = ".txt" in file.path.name.lower() or bool(options.delimiter)
+    dialect = _dialect(lines[skipped:], delimiter, options, is_plain=is_plain)
 
-    grid = partial(_rows, file, dialect, skipped)
-    head = list(
-        islice(split_rows(_bounded(islice(file.lines(Tally()), skipped, None), 4), dialect, Tally()), HEAD_RECORDS)
-    )
-    if delimiter == NO_DELIMITER:
-        return grid_table(grid, head, "CSV, one column" if dialect.quoted else "text, one review a line", options)
+    def grid(stats: Stats) -> Iterator[list[str] | Malformed]:
+        return _rows(islice(file.lines(stats), skipped, None), dialect, stats)
+
+    head = _rows(_bounded(islice(file.lines(Stats()), skipped, None), 4 * HEAD_CHARS), dialect, Stats())
     name = next((name for name, char in _DELIMITERS.items() if char == delimiter), repr(delimiter))
-    return grid_table(grid, head, f"CSV, {name}", options, delimiter)
+    format = (
+        f"CSV, {name}"
+        if delimiter != _ONE_COLUMN
+        else "CSV, one column"
+        if dialect.quoted
+        else "text, one review a line"
+    )
+    return grid_table(grid, list(islice(head, HEAD_RECORDS)), format, options, delimiter)
 
 
-def _rows(file: TextFile, dialect: Dialect, skipped: int, tally: Tally) -> Iterator[list[str] | Fault]:
-    return split_rows(islice(file.lines(tally), skipped, None), dialect, tally)
-
-
-def _bounded(lines: Iterator[str], heads: int = 1) -> Iterator[str]:
-    size = 0
+def _bounded(lines: Iterable[str], size: int) -> Iterator[str]:
     for line in lines:
         yield line
-        if (size := size + len(line) + 100) > heads * HEAD_CHARS:
+        if (size := size - len(line) - 100) < 0:
             return
 
 
-def _named_delimiter(name: str) -> str:
-    delimiter = _SPELLINGS.get(name.lower(), name)
-    if len(delimiter) != 1 or delimiter in '"\r\n\x00':
-        raise UnusableError(
-            f"cannot be split at {name!r}. Give --delimiter one character, or comma, semicolon, tab, pipe or none."
-        )
-    return delimiter
-
-
-def _trial(lines: list[str], dialect: Dialect) -> tuple[list[list[str]], int]:
+def _trial(lines: list[str], dialect: _Dialect) -> tuple[list[list[str]], int]:
     """The first rows, and how many of them are not strict CSV."""
-    tally = Tally()
-    rows = islice(split_rows(iter(lines), dialect, tally), _TRIAL_ROWS)
-    return [row[: MAX_COLUMNS + 1] for row in rows if not isinstance(row, Fault)], tally.repaired_rows
+    stats = Stats()
+    rows = islice(_rows(iter(lines), dialect, stats), 100)
+    return [row[: MAX_COLUMNS + 1] for row in rows if not isinstance(row, Malformed)], stats.repaired_rows
 
 
-def _find_delimiter(lines: list[str], options: ReadOptions) -> str:
-    merits = {
-        delimiter: merit
-        for delimiter in _DELIMITERS.values()
-        if any(delimiter in line for line in lines) and (merit := _merit(lines, delimiter, options))
-    }
-    return max(merits, key=merits.__getitem__, default=NO_DELIMITER)
+def _sniffed(lines: list[str], options: ReadOptions) -> str:
+    sample = "".join(_bounded(lines, _SNIFFED_CHARS))[:_SNIFFED_CHARS].replace("\x00", "")
+    found = clevercsv.Detector().detect(sample, delimiters=list(_DELIMITERS.values()))
+    return found.delimiter if found and found.delimiter and _is_table(lines, found.delimiter, options) else _ONE_COLUMN
 
 
-def _merit(lines: list[str], delimiter: str, options: ReadOptions) -> tuple[bool, float] | None:
-    """Whether the delimiter gives a known header, and how regular a table; None if it gives no table."""
-    rows, _ = _trial(lines, Dialect(delimiter))
+def _is_table(lines: list[str], delimiter: str, options: ReadOptions) -> bool:
+    """Whether the delimiter gives columns, and is not just the punctuation of one review a line."""
+    rows, _ = _trial(lines, _dialect(lines, delimiter, options))
     start = named_header(rows, options)
-    if start is not None:
-        width = len(rows[start])
-        spaced = _is_spaced(rows[start])
-        body = (_trial(lines, Dialect(delimiter, spaced=True))[0] if spaced else rows)[start:]
-        share = sum(len(row) == width for row in body) / max(len(body), 1)
-        # "Love, love, love it" begins with a word that is also a column's name.
-        return None if width == 1 or (spaced and share < 0.8) else (True, share)
-    width = usual_width(rows)
+    width = usual_width(rows) if start is None else len(rows[start])
+    rows = rows[start or 0 :]
     regular = [row for row in rows if len(row) == width]
-    if width < 2 or len(regular) < 0.6 * len(rows):
-        return None
-    share = len(regular) / len(rows)
-    columns = list(zip(*(regular[1:] or regular), strict=True))
+    if width < 2:
+        return False
+    if start is not None:  # "Love, love, love it" begins with a word that is also a column's name.
+        return f"{delimiter} " not in "".join(lines[: start + 1][-1:]) or len(regular) >= 0.8 * len(rows)
+    columns = zip(*(regular[1:] or regular), strict=True)
     if any(sum(map(is_figure, column)) > 0.8 * len(column) for column in columns):
-        return False, 1 + share
-    # Sentences have their commas too, but with a space after them, and seldom the same number.
+        return len(regular) >= 0.6 * len(rows)
     later_cells = [cell for row in regular for cell in row[1:]]
     as_in_prose = delimiter in ",;" and 2 * sum(cell.startswith(" ") for cell in later_cells) >= len(later_cells)
-    return (False, share) if share > 0.9 and len(rows) > 1 and not as_in_prose else None
+    return len(regular) > max(1, 0.9 * len(rows)) and not as_in_prose
 
 
-def _is_spaced(header: list[str]) -> bool:
-    return len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-
-
-def _dialect(lines: list[str], delimiter: str, options: ReadOptions, *, is_txt: bool) -> Dialect:
-    dialect = Dialect(delimiter)
+def _dialect(lines: list[str], delimiter: str, options: ReadOptions, *, is_plain: bool = False) -> _Dialect:
+    dialect = _Dialect(delimiter)
     rows, broken = _trial(lines, dialect)
     start = named_header(rows, options)
-    if delimiter == NO_DELIMITER:
-        has_header = start is not None or bool(options.header)
-        is_csv = has_header or not (broken or is_txt or options.delimiter)
-        return replace(dialect, quoted=is_csv, width=1)
+    if delimiter == _ONE_COLUMN:
+        return replace(dialect, quoted=start is not None or bool(options.header) or not (broken or is_plain), width=1)
     width = usual_width(rows) if start is None else len(rows[start])
-    spaced = start is not None and _is_spaced(rows[start])
     # Database dumps write tabs and pipes with no quoting, so that a quotation mark is part of the text.
     body = [line for line in lines if delimiter in line]
-    never_quotes = (
+    unquoted = (
         delimiter not in ",;"
-        and broken > 0
         and all(line.count(delimiter) == width - 1 for line in body)
         and sum('""' in line or line.startswith('"') for line in body) < broken
     )
-    return Dialect(delimiter, not never_quotes, spaced, width)
+    spaced = start is not None and width > 1 and all(cell.startswith(" ") for cell in rows[start][1:])
+    return _Dialect(delimiter, not unquoted, spaced, width)
+
+
+def _rows(lines: Iterator[str], dialect: _Dialect, stats: Stats) -> Iterator[list[str] | Malformed]:
+    """The rows that are not blank. Where a record is not strict CSV, its first line is read alone."""
+    delimiter = dialect.delimiter
+    blank = f"{delimiter} \t\r\n\x00\x1a\xa0\u3000"
+    if not dialect.quoted:
+        yield from (line.rstrip("\r\n").split(delimiter) for line in lines if line.strip(blank))
+        return
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+    ahead: deque[str] = deque()
+    taken: list[str] = []
+    reread = 0
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while size <= MAX_RECORD and (line := ahead.popleft() if ahead else next(lines, "")):
+            size = size + len(line) if taken else 0
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=delimiter, skipinitialspace=dialect.spaced, strict=True):
+                if len(taken) > 1 and _swallows_rows(row, taken, dialect):
+                    break
+                # A lone "" is how a one-column file writes an empty review.
+                if "".join(row).strip(blank) or (len(row) == 1 and '"' in taken[0]):
+                    yield row
+                taken.clear()
+            else:
+                return
+        except csv.Error as error:
+            is_partial = len(taken) == 1 or taken[-1].count(delimiter) < dialect.width - 1
+            if "end of data" in str(error) and dialect.width and is_partial and not taken[-1].endswith(("\n", "\r")):
+                raise cut_short("it ends inside a quoted cell") from None
+        first, *rest = taken
+        if (reread := reread + sum(len(line) + 100 for line in rest)) > 10 * MAX_RECORD:
+            raise UnusableError("has too many quotation marks that never close to tell its rows apart.")
+        ahead.extendleft(reversed(rest))
+        taken.clear()
+        cells = _loose_cells(first.rstrip("\r\n"), dialect)
+        stats.repaired_rows += bool(cells)
+        yield cells or Malformed("a quotation mark does not close")
+
+
+def _swallows_rows(row: list[str], lines: list[str], dialect: _Dialect) -> bool:
+    """Whether the lines of one well-formed record are really rows, joined by two stray quotation marks."""
+    width = dialect.width
+    if width < 2 or (len(row) == width and (dialect.delimiter in ",;" or width < 3)):
+        return False
+    return all(line.count(dialect.delimiter) == width - 1 for line in lines)
+
+
+def _loose_cells(line: str, dialect: _Dialect) -> list[str] | None:
+    """The cells of a line whose quotation marks are bare or follow a backslash, if they fit the table."""
+    readings = [line.split(dialect.delimiter)]
+    if len(line) < _MAX_REPAIRED_LINE and dialect.delimiter != _ONE_COLUMN:
+        sign = re.escape(dialect.delimiter)
+        for inside in (r'[^"]*(?:"[^"]*"[^"]*)*?', r".*?(?<!\\)"):  # whole pairs of marks, or as little as will do
+            found = re.findall(rf' *"({inside})" *{sign}|([^{sign}]*){sign}', line + dialect.delimiter)
+            readings.insert(0, [bare or re.sub(r'["\\]"', '"', quoted) for quoted, bare in found])
+    return next((cells for cells in readings if dialect.width in (0, len(cells))), None)

@@ -1,6 +1,7 @@
 """Finding the files in the folders that a user names."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from comparand.files import RUN_FILE, STATE_FOLDER
 
 _IGNORED_PREFIXES = (".", "~$")  # hidden files, and the locks of open Office documents
 _IGNORED_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "_success"}
+_APP_ID = re.compile(
+    r"https?://.+|(?:id)?\d{6,}|B0[0-9A-Z]{8}"
+    r"|(?:(?:com|org|net)|[a-z]{2,3}\.\w+)(?:\.\w+)+(?<!\.[ct]sv|\.txt|\.xml|xlsx|json|sonl|quet)(?<!\.gz)"
+)
 
 
 def find_files(paths: Sequence[str]) -> list[str]:
@@ -18,6 +23,11 @@ def find_files(paths: Sequence[str]) -> list[str]:
     """
     files: list[str] = []
     for path in paths:
+        if _APP_ID.fullmatch(path) and not os.path.lexists(path):
+            raise InputError(
+                f"{path} is not a file. comparand reads exported reviews, and does not fetch them by an app's id or "
+                "address. docs/exports.md shows how to get an export."
+            )
         try:
             found = list(_files_under(path, set())) if path not in ("", "-") and Path(path).is_dir() else [path]
         except OSError as error:

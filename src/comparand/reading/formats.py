@@ -3,17 +3,19 @@
 import re
 import stat
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
-from comparand.reading.charsets import find_encoding, is_binary
 from comparand.reading.delimited import delimited_table
 from comparand.reading.json_files import is_json, json_table
 from comparand.reading.options import ReadOptions
-from comparand.reading.streams import TextFile, byte_chunks, compression_of
-from comparand.reading.tables import Table, Tally, UnusableError
+from comparand.reading.streams import TextFile, find_encoding, first_bytes
+from comparand.reading.tables import Stats, Table, UnusableError
 from comparand.reading.workbooks import workbook_table
 from comparand.reading.xml_files import xml_table
 
+_START_BYTES = 4096
+_HEAD_CHUNKS = 16
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _PARQUET = re.compile(rb"PAR1[\x00-\x1f]")
@@ -42,29 +44,25 @@ def open_table(path: Path, options: ReadOptions) -> Table:
     if _PARQUET.match(start):
         from comparand.reading.parquet import parquet_table  # DuckDB is slow to import
 
-        return parquet_table(path)
+        return parquet_table(path, options)
 
-    content = next(byte_chunks(path, Tally()), b"")
+    content = first_bytes(path, _START_BYTES)
     if content.startswith((_ZIP, _OLD_OFFICE)) or _PARQUET.match(content):
         raise UnusableError("is a compressed workbook, archive or Parquet file. Unpack it first.")
     for magic, kind in _OTHER_KINDS.items():
         if re.match(magic, content, re.DOTALL):
             raise UnusableError(f"is {kind}. {_READABLE}")
-    file = TextFile(path, find_encoding(byte_chunks(path, Tally()), options.encoding))
+    file = TextFile(path, find_encoding(path, options.encoding))
     table = _text_table(file, options)
-    encoding = "big5" if file.encoding == "cp950" else file.encoding
-    return replace(table, format=", ".join(filter(None, [table.format, encoding, compression_of(start)])))
+    return replace(table, format=f"{table.format}, {file.encoding}{'' if content == start else ', compressed'}")
 
 
 def _start(path: Path) -> bytes:
     try:
-        mode = path.stat().st_mode
-        if stat.S_ISDIR(mode):
-            raise UnusableError("is a folder, not a file.")
-        if not stat.S_ISREG(mode):
-            raise UnusableError("is a pipe or a device, which cannot be read twice. Give it on standard input, as -.")
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise UnusableError("is a folder, a pipe or a device, not a file.")
         with path.open("rb") as file:
-            return file.read(4096)
+            return file.read(_START_BYTES)
     except FileNotFoundError as error:
         raise UnusableError("does not exist.") from error
     except (OSError, ValueError) as error:
@@ -72,16 +70,14 @@ def _start(path: Path) -> bytes:
 
 
 def _text_table(file: TextFile, options: ReadOptions) -> Table:
-    head, is_whole = file.head()
-    if not head or head.isspace():
-        raise UnusableError("is empty." if is_whole else "begins with nothing but blank lines.")
-    if is_binary(head) or not head.strip("\x00"):
-        raise UnusableError(f"is not text in {file.encoding}. {_READABLE} If it is one of these, give --encoding.")
+    head = "".join(islice(file.chunks(Stats()), _HEAD_CHUNKS))
+    if not head.strip():
+        raise UnusableError("is empty.")
     if options.delimiter is None:
         if _WEB_PAGE.match(head):
             raise UnusableError("is a web page or an XML spreadsheet. If it opens in Excel, save it as xlsx or CSV.")
         if _XML.match(head) and not _FORMATTED_TEXT.match(head):
             return xml_table(file, head, options)
         if is_json(head):
-            return json_table(file, head, is_whole, options)
+            return json_table(file, head, options)
     return delimited_table(file, options)

@@ -1,12 +1,28 @@
-"""pandas and polars frames, known by their type's name so that neither library is imported."""
+"""Reviews given in Python. Frames are known by their type's name, so that neither pandas nor polars is imported."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+import datetime
+import math
+import os
+from collections.abc import Callable, Iterator, Mapping
+from numbers import Number, Real
 from typing import Any
 
-from comparand.reading.tables import ABSENT, Row, Table, Tally, first_records
+from comparand.errors import InputError
+from comparand.reading.cells import as_id, as_text, read_language, read_rating
+from comparand.reading.dates import read_date
+from comparand.reading.tables import MAX_REVIEW, Record, Stats, Table, distinct_names
+from comparand.reading.trees import tree_table
+from comparand.records import Review, Skipped, SkipReason
 
 _BATCH = 1000
+_READERS: dict[str, Callable[[str], object]] = {
+    **dict.fromkeys(("text", "title", "pros", "cons", "source", "product", "version"), str),
+    "row": lambda text: int(text) if text.isdecimal() else None,
+    "review_id": lambda text: as_id(text) or text,
+    "date": lambda text: day if isinstance(day := read_date(text), datetime.date) else None,
+    "rating": read_rating,
+    "language": read_language,
+}
 
 
 def frame_library(value: object) -> str | None:
@@ -21,23 +37,60 @@ def frame_library(value: object) -> str | None:
 def frame_table(frame: Any) -> Table:
     if type(frame).__name__ == "LazyFrame":
         frame = frame.collect()
-    names = [str(name) for name in frame.columns]
-    rows = partial(_rows, frame)
-    return Table("frame", names, first_records(rows(range(len(names)), Tally())), rows)
+    names = distinct_names(map(str, frame.columns))
+
+    def records(_: Stats) -> Iterator[Record]:
+        rows = _pandas_rows(frame) if frame_library(frame) == "pandas" else frame.iter_rows()
+        return (dict(zip(names, row, strict=True)) for row in rows)
+
+    return tree_table(records, "frame", has_schema=True)
 
 
-def _rows(frame: Any, wanted: Sequence[int], _tally: Tally) -> Iterator[Row]:
-    cells = _pandas_cells if frame_library(frame) == "pandas" else _polars_cells
+def _pandas_rows(frame: Any) -> Iterator[list[object]]:
     for start in range(0, len(frame), _BATCH):
-        size = min(_BATCH, len(frame) - start)
-        columns = [[""] * size if position == ABSENT else cells(frame, position, start) for position in wanted]
-        yield from zip(*columns, strict=True)
+        for row in frame.iloc[start : start + _BATCH].astype(object).to_numpy().tolist():
+            # A list column comes from Parquet as arrays.
+            yield [
+                None if _is_missing(cell) else cell.tolist() if type(cell).__name__ == "ndarray" else cell
+                for cell in row
+            ]
 
 
-def _pandas_cells(frame: Any, position: int, start: int) -> list[object]:
-    column = frame.iloc[start : start + _BATCH, position]
-    return [None if missing else cell for cell, missing in zip(column.tolist(), column.isna().tolist(), strict=True)]
+def _is_missing(value: object) -> bool:
+    """Whether a value is None, NaN, or pandas' NA or NaT."""
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Real) and value != value)
+    )
 
 
-def _polars_cells(frame: Any, position: int, start: int) -> list[object]:
-    return list(frame.to_series(position).slice(start, _BATCH).to_list())
+def as_record(item: object, position: int) -> Review | Skipped:
+    """One of the strings or reviews that a caller gave. Without a row of its own, it gets its position."""
+    if isinstance(item, Review):
+        given = {name: value for name in _READERS if not _is_missing(value := getattr(item, name))}
+        values: dict[str, Any] = {name: _field(name, value, position) for name, value in given.items()}
+        if not isinstance(categories := item.categories or {}, Mapping):
+            raise InputError(f"Review {position} has categories of type {type(categories).__name__}. Give a dict.")
+        values["categories"] = {str(name): as_text(cell) for name, cell in categories.items() if not _is_missing(cell)}
+        values["row"] = values.get("row") or position
+        review = Review(**values)
+    elif isinstance(item, str) or _is_missing(item):
+        review = Review(text=str(item) if isinstance(item, str) else "", row=position)
+    else:
+        raise InputError(f"Review {position} is of type {type(item).__name__}. Give a string or a Review.")
+    size = sum(map(len, review.fields().values()))
+    if 0 < size <= MAX_REVIEW:
+        return review
+    return Skipped(review.source, review.row, SkipReason.TOO_LONG if size else SkipReason.EMPTY)
+
+
+def _field(name: str, value: object, position: int) -> object:
+    """A field in its declared type, from what a frame's row may hold: a Timestamp for a date, a number for an id."""
+    if isinstance(value, str) and _READERS[name] is str:
+        return value
+    if name == "rating" and isinstance(value, Real) and math.isfinite(value):
+        return float(value)
+    is_scalar = isinstance(value, str | Number | datetime.date | os.PathLike) or type(value).__name__ == "datetime64"
+    read = _READERS[name](as_text(value)) if is_scalar else None
+    if read is None and not (is_scalar and (name == "language" or as_text(value) in ("", "NaT"))):
+        raise InputError(f"Review {position} has the {name} {value!r:.60}, which cannot be read as one.")
+    return read

@@ -2,55 +2,76 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import islice
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 
-from comparand.reading.cells import as_text, is_figure, word_count
-from comparand.reading.limits import MAX_COLUMNS
+from comparand.reading.cells import as_label, as_text, is_figure, word_count
 from comparand.reading.names import is_column_name, name_score
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import Fault, Row, Table, Tally, UnusableError, counted, first_records
+from comparand.reading.tables import (
+    MAX_COLUMNS,
+    Malformed,
+    Record,
+    Stats,
+    Table,
+    UnusableError,
+    counted,
+    distinct_names,
+    first_records,
+)
 
-Grid = Callable[[Tally], Iterator[Row | Fault]]
+Row = Sequence[object]
+Grid = Callable[[Stats], Iterator[Row | Malformed]]
 """Starts a pass over every row that is not blank."""
 
 _MAX_BANNER_ROWS = 30
-
-
-@dataclass(frozen=True, slots=True)
-class _Layout:
-    skipped: int
-    header: list[str] | None
-    width: int
-    delimiter: str | None
+_SURVEY_HEADING = re.compile(r'\{"ImportId":.*|Open-Ended Response')  # Qualtrics and SurveyMonkey
 
 
 def grid_table(
-    grid: Grid, head: Sequence[Row | Fault], format: str, options: ReadOptions, delimiter: str | None = None
+    grid: Grid, head: Sequence[Row | Malformed], format: str, options: ReadOptions, delimiter: str | None = None
 ) -> Table:
     """The table in `grid`, whose first rows are `head`."""
-    rows = [[] if isinstance(row, Fault) else [as_text(cell).strip() for cell in row] for row in head]
+    rows = [[] if isinstance(row, Malformed) else [as_text(cell).strip() for cell in row] for row in head]
     if not any(rows):
         raise UnusableError("has no rows.")
-    start = find_header(rows, options)
-    width = usual_width(rows[start or 0 :])
-    if max(width, len(rows[start or 0])) > MAX_COLUMNS:
+    start = _find_header(rows, options)
+    header = [] if start is None else rows[start]
+    below = rows[0 if start is None else start + 1 :]
+    headings = list(takewhile(lambda row: _is_heading(row, header, below[2:] or below[1:]), below[:2]))
+    skipped = len(rows) - len(below) + len(headings)
+    if max(usual_width(below), len(header)) > MAX_COLUMNS:
         raise UnusableError(f"has more than {MAX_COLUMNS:,} columns, which is the limit.")
-    if start is None:
-        names = [""] * width
-        layout = _Layout(0, None, width, None)
-    else:
-        names = rows[start]
-        if _has_row_labels(names, rows[start + 1 :]):
-            names = ["", *names]
-        ends_in_text = name_score("text", names[-1]) > 0
-        layout = _Layout(start + 1, rows[start], len(names), delimiter if ends_in_text else None)
-    sample = first_records(_records(iter(head), layout, range(layout.width), Tally()))
-    notes = [f"Passed over {counted(start, 'row')} above the header."] if start else []
-    return Table(format, _distinct(names), sample, partial(_rows, grid, layout), start is not None, notes)
+    names = distinct_names([""] * _has_row_labels(header, below) + header or [""] * usual_width(rows))
+    # Unquoted delimiters in a last column of text can be put back.
+    rejoin = delimiter if header and name_score("text", names[-1]) else None
+
+    def records(cells: Iterable[Row | Malformed], stats: Stats) -> Iterator[Record | Malformed]:
+        for row in islice(cells, skipped, None):
+            if isinstance(row, Malformed):
+                yield row
+            elif len(row) > len(names) and any(as_text(cell).strip() for cell in row[len(names) :]):
+                if rejoin:
+                    stats.repaired_rows += 1
+                    yield dict(zip(names, row, strict=False)) | {
+                        names[-1]: rejoin.join(map(as_text, row[len(names) - 1 :]))
+                    }
+                else:
+                    yield Malformed(f"{counted(len(row), 'cell')} where the table has {len(names)}")
+            # Files that were joined end to end repeat their header.
+            elif len(header) < 2 or row[-1] != header[-1] or [as_text(cell).strip() for cell in row] != header:
+                yield dict(zip(names, row, strict=False))
+
+    return Table(
+        format,
+        names,
+        first_records(records(head, Stats())),
+        lambda stats: records(grid(stats), stats),
+        has_header=bool(header),
+        is_grid=True,
+        labels=dict(zip(names, headings[0], strict=False)) if headings else {},
+        notes=[f"Passed over {counted(start, 'row')} above the header."] if start else [],
+    )
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -58,7 +79,7 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
+def _find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
     """The position of the row of column names, if there is one."""
     if options.header is False:
         return None
@@ -125,41 +146,18 @@ def _has_row_labels(header: list[str], rows: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
-    for number, name in enumerate(names, 1):
-        seen[name] += 1
-        distinct.append(f"column {number}" if not name else name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
-
-
-def _rows(grid: Grid, layout: _Layout, wanted: Sequence[int], tally: Tally) -> Iterator[Row | Fault]:
-    return _records(grid(tally), layout, wanted, tally)
-
-
-def _records(
-    rows: Iterator[Row | Fault], layout: _Layout, wanted: Sequence[int], tally: Tally
-) -> Iterator[Row | Fault]:
-    width, header = layout.width, layout.header
-    pick = itemgetter(*wanted) if len(wanted) > 1 else lambda row: (row[wanted[0]],)
-    last_name = header[-1] if header and width > 1 else None
-    for row in islice(rows, layout.skipped, None):
-        if isinstance(row, Fault):
-            yield row
-            continue
-        # Files that were joined end to end repeat their header.
-        if row[-1] == last_name and [as_text(cell).strip('\ufeff "') for cell in row] == header:
-            continue
-        if len(row) != width:
-            if len(row) < width and len(row) > wanted[0]:
-                row = [*row, *[""] * (width - len(row))]
-            elif len(row) > width and not any(as_text(cell).strip() for cell in row[width:]):
-                row = row[:width]
-            elif len(row) > width and layout.delimiter:
-                tally.repaired_rows += 1
-                row = [*row[: width - 1], layout.delimiter.join(map(as_text, row[width - 1 :]))]
-            else:
-                yield Fault(f"{counted(len(row), 'cell')} where the table has {width}")
-                continue
-        yield pick([*row, ""])
+def _is_heading(row: list[str], header: list[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a row under the header is one more header row, as survey tools write them."""
+    if len(header) < 2 or any(map(is_figure, row)):
+        return False
+    repeated = sum(
+        bool(cell) and cell.replace(" ", "").lower() == name.replace(" ", "").lower()
+        for cell, name in zip(row, header, strict=False)
+    )
+    columns = zip(row, *(other for other in below[:20] if len(other) == len(row)), strict=True)
+    over_figures = [cell for cell, *rest in columns if any(rest) and all(map(is_figure, filter(None, rest)))]
+    words_over_figures = len(over_figures) > 1 and all(
+        as_label(cell) and not re.search(r"\d", cell) for cell in over_figures
+    )
+    asks = any(cell.endswith(("?", "？")) for cell in row)
+    return repeated > 1 or (words_over_figures and bool(asks or repeated)) or any(map(_SURVEY_HEADING.fullmatch, row))

@@ -1,167 +1,184 @@
 """JSON and JSON Lines: lists of reviews, bare or within an API's response."""
 
+import io
+import json
 import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
-from comparand.reading.json_cursor import DECODER, Cursor
-from comparand.reading.limits import HEAD_RECORDS, MAX_DEPTH
-from comparand.reading.names import STRONG, is_reply, name_score
-from comparand.reading.nested import ANY_KEY, Route, find_routes, nested_table, too_deep
+import ijson
+
 from comparand.reading.options import ReadOptions
-from comparand.reading.streams import TextFile, split_lines
-from comparand.reading.tables import Fault, Table, Tally, UnusableError
+from comparand.reading.streams import TextFile
+from comparand.reading.tables import (
+    HEAD_RECORDS,
+    MAX_DEPTH,
+    MAX_RECORD,
+    Malformed,
+    Record,
+    Stats,
+    Table,
+    UnusableError,
+    cut_short,
+    listed,
+    too_deep,
+    too_long,
+)
+from comparand.reading.trees import Routes, find_routes, onward, product_of, records_at, tree_table
 
 _REMARK = re.compile(r"\s*(?:```|//|#)[^\r\n]*+")  # a comment, or the fence of a pasted block
-_BEFORE_DOCUMENT = re.compile(rf"(?:{_REMARK.pattern}){{0,20}}+\s*(?:[\w$.]{{1,80}}\(\s*(?=[{{\[]))?")
-_AFTER_DOCUMENT = re.compile(r"\s*\)?[;,]?(?:```)?")
-_START = re.compile(_BEFORE_DOCUMENT.pattern + r"""(?:(?:\[\s*)*+\{\s*["'}]|(?:\[\s*)++(?:\]\s*$|"|null\s*,|$))""")
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{},]', re.DOTALL)
-_ROOT: frozenset[Route] = frozenset([()])
+_BEFORE = re.compile(rf"(?:{_REMARK.pattern}){{0,20}}+\s*(?:[\w$.]{{1,80}}\(\s*(?=[{{\[]))?")  # or a JSONP call
+_START = re.compile(_BEFORE.pattern + r"""(?:(?:\[\s*)*+\{\s*["'}]|(?:\[\s*)++(?:\]\s*$|"|null\s*,|$))""")
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_WHOLE_STRINGS = re.compile(rf'(?:[^"]*+{_STRING})*+', re.DOTALL)
+_NOT_STANDARD = re.compile(rf"{_STRING}|(NaN|-?Infinity)", re.DOTALL)
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+_DEPTH_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+
+_Event = tuple[str, Any]
 
 
 def is_json(head: str) -> bool:
-    return bool(_START.match(head)) or head.lstrip().startswith("[" * 8) or _mostly_objects(head)
+    return bool(_START.match(head)) or _is_json_lines(head)
 
 
-def json_table(file: TextFile, head: str, is_whole: bool, options: ReadOptions) -> Table:
-    if _mostly_objects(head) or _starts_with_a_whole_line(head):
-        lines = islice(split_lines([head]), HEAD_RECORDS)
-        roots: list[object] = [root for root in map(_parse_line, lines) if not _is_too_deep(root)]
-        return nested_table(partial(_line_records, file, find_routes(roots, options)), "JSON Lines")
-    closed = _closed(head)  # which also checks the depth
-    roots = list(islice(_documents(head if is_whole else closed), HEAD_RECORDS))
-    if len(roots) == 1 and _records_of_columns(roots[0]) is not None:
-        return nested_table(partial(_column_records, file), "JSON, by column")
-    return nested_table(partial(_document_records, file, find_routes(roots, options)), "JSON")
+def json_table(file: TextFile, head: str, options: ReadOptions) -> Table:
+    if _is_json_lines(head):
+        lines = [line for line in islice(io.StringIO(head, newline=""), HEAD_RECORDS) if not _is_too_deep(line)]
+        routes = find_routes(list(map(_parse_line, lines)), options)
+        return tree_table(lambda stats: _line_records(file, routes, stats), "JSON Lines")
+    roots = list(islice(_Parser(iter([head]), is_head=True).documents(), HEAD_RECORDS))
+    if len(roots) == 1 and _records_of_columns(roots[0]):
+        rows = _records_of_columns(next(_Parser(file.chunks(Stats())).documents()))
+        return tree_table(lambda _: iter(rows), "JSON, by column")
+    routes = find_routes(roots, options)
+    return tree_table(lambda stats: _Parser(file.chunks(stats)).records(routes), "JSON")
+
+
+def _is_json_lines(head: str) -> bool:
+    lines = list(
+        islice((line for line in io.StringIO(head, newline="") if line.strip() and not _REMARK.match(line)), 50)
+    )
+    if len(lines) < 2:
+        return False
+    objects = sum(line.startswith("{") and isinstance(_parse_line(line), dict) for line in lines)
+    mostly_objects = 2 * objects >= len(lines) and not re.match(r"\[\s*(\{|$)", lines[0])
+    return mostly_objects or isinstance(_parse_line(lines[0]), dict | list)
+
+
+def _is_too_deep(line: str) -> bool:
+    if line.count("{") + line.count("[") <= MAX_DEPTH:
+        return False
+    depth = 0
+    brackets = re.findall(r"[\[\]{}]", _NOT_STANDARD.sub("", line))
+    return any((depth := depth + (1 if bracket in "[{" else -1)) > MAX_DEPTH for bracket in brackets)
 
 
 def _parse_line(line: str) -> object:
+    if _is_too_deep(line):
+        return Malformed(f"nested more than {MAX_DEPTH} levels deep")
     try:
-        return DECODER.decode(line.lstrip("\ufeff"))
-    except RecursionError:
-        return Fault(f"nested more than {MAX_DEPTH} levels deep")
+        return json.loads(line, strict=False)
     except ValueError:
-        return Fault("not valid JSON")
+        return Malformed("not valid JSON")
 
 
-def _first_lines(head: str) -> list[str]:
-    return list(islice((line for line in split_lines([head]) if line.strip() and not _REMARK.match(line)), 50))
+def _line_records(file: TextFile, routes: Routes, stats: Stats) -> Iterator[object]:
+    for line in file.lines(stats):
+        if line.strip(" \t\r\n\x00\x1a") and not _REMARK.match(line):
+            record = _parse_line(line)
+            if isinstance(record, Malformed) and not line.endswith(("\n", "\r")) and not line.rstrip().endswith("}"):
+                raise cut_short("it ends inside a record")
+            yield from records_at(record, routes, {})
 
 
-def _mostly_objects(head: str) -> bool:
-    lines = _first_lines(head)
-    objects = sum(line.startswith("{") and isinstance(_parse_line(line), dict) for line in lines)
-    return len(lines) > 1 and 2 * objects >= len(lines) and not re.match(r"\[\s*(\{|$)", lines[0])
+class _Parser:
+    """Streams the documents in a text through ijson. The head of a file is parsed as far as it goes."""
 
+    def __init__(self, chunks: Iterator[str], *, is_head: bool = False) -> None:
+        self._held = 0
+        self._events = self._parse(chunks, is_head)
 
-def _starts_with_a_whole_line(head: str) -> bool:
-    lines = _first_lines(head)
-    return len(lines) > 1 and isinstance(_parse_line(lines[0]), dict | list)
+    def documents(self) -> Iterator[object]:
+        return (self._value(event, 0) for event in self._events)
 
+    def records(self, routes: Routes) -> Iterator[object]:
+        for event in self._events:
+            yield from self._follow(event, routes, {}, 0)
 
-def _is_too_deep(node: object, depth: int = 0) -> bool:
-    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
-    return depth > MAX_DEPTH or any(
-        _is_too_deep(child, depth + 1) for child in children if isinstance(child, dict | list)
-    )
-
-
-def _closed(head: str) -> str:
-    """The start of a document, cut after its last whole value and given the brackets that it lacks."""
-    closers: list[str] = []
-    end = depth = 0
-    for token in _TOKEN.finditer(head):
-        if token[0] in "[{":
-            closers.append("]" if token[0] == "[" else "}")
-            if len(closers) > MAX_DEPTH:
-                raise too_deep()
-        elif token[0] == ",":
-            end, depth = token.start(), len(closers)
-        elif token[0] in "]}" and closers:
-            closers.pop()
-            end, depth = token.end(), len(closers)
-    return head[:end] + "".join(reversed(closers[:depth]))
-
-
-def _starts(cursor: Cursor) -> Iterator[None]:
-    """Stop before each document. A file may hold several, and a saved web response has a call around each."""
-    while cursor.peek():
-        cursor.skip(_BEFORE_DOCUMENT)
-        yield
-        cursor.peek()
-        cursor.skip(_AFTER_DOCUMENT)
-
-
-def _documents(text: str) -> Iterator[object]:
-    cursor = Cursor(iter([text]))
-    return (cursor.value() for _ in _starts(cursor))
-
-
-def _document_records(file: TextFile, routes: frozenset[Route], tally: Tally) -> Iterator[object]:
-    cursor = Cursor(file.chunks(tally))
-    for _ in _starts(cursor):
-        yield from _follow(cursor, routes, {}, 0)
-
-
-def _line_records(file: TextFile, routes: frozenset[Route], tally: Tally) -> Iterator[object]:
-    for line in file.lines(tally):
-        if not line.strip(" \t\r\n\x00\x1a\ufeff") or (line[0] != "{" and _REMARK.match(line)):
-            continue
-        record = _parse_line(line)
-        if isinstance(record, Fault) and not line.endswith(("\n", "\r")) and not line.rstrip().endswith("}"):
-            raise UnusableError("is cut short: it ends inside a record. Export it again, or delete its last line.")
-        if isinstance(record, Fault) or (routes == _ROOT and not isinstance(record, list)):
-            yield record
+    def _follow(self, event: _Event, routes: Routes, product: Record, depth: int) -> Iterator[object]:
+        if depth > MAX_DEPTH:
+            raise too_deep()
+        if event[0] == "start_array":
+            while (item := next(self._events))[0] != "end_array":
+                yield from self._follow(item, routes, product, depth + 1)
+        elif event[0] != "start_map" or () in routes or not routes:
+            yield from records_at(self._value(event, depth), routes, product)
         else:
-            yield from _follow(Cursor(iter([line])), routes, {}, 0)
+            fields: Record = {}
+            while (key := next(self._events))[0] != "end_map":
+                item, rest = next(self._events), onward(routes, key[1])
+                if item[0] == "start_array" or (rest and item[0] == "start_map"):
+                    yield from self._follow(item, rest, product | product_of(fields), depth + 1)
+                elif (value := self._value(item, depth + 1)) and len(fields) < 100:
+                    fields[key[1]] = value
+
+    def _value(self, first: _Event, depth: int) -> object:
+        builder, start = ijson.ObjectBuilder(), depth
+        for kind, value in chain([first], self._events):
+            builder.event(kind, float(value) if kind == "number" and not isinstance(value, int) else value)
+            if (depth := depth + _DEPTH_STEPS.get(kind, 0)) > MAX_DEPTH:
+                raise too_deep()
+            if depth == start:
+                break
+        self._held = 0
+        return builder.value
+
+    def _parse(self, chunks: Iterator[str], is_head: bool) -> Iterator[_Event]:
+        try:
+            yield from ijson.basic_parse(ijson.from_iter(self._standard(chunks)), multiple_values=True)
+        except (ijson.JSONError, ValueError, ArithmeticError) as error:
+            if is_head:
+                return
+            cause, _, place = str(error).partition("\n")
+            if "EOF" in cause or "Incomplete" in cause:
+                raise cut_short("its JSON ends early") from error
+            near = listed([place.strip().partition("\n")[0]])
+            raise UnusableError(f"is not valid JSON ({cause.rstrip('.')}) near: {near}") from error
+
+    def _standard(self, chunks: Iterator[str]) -> Iterator[bytes]:
+        """The text without what ijson refuses or garbles: Python's NaN, half of an emoji, and a wrapping call."""
+        rest = _BEFORE.sub("", next(chunks, ""), count=1)
+        for chunk in chain(chunks, [""]):
+            self._held += len(chunk)
+            if self._held > MAX_RECORD:
+                raise too_long()
+            text = rest + chunk if chunk else rest.rstrip(" \t\r\n\x00\x1a);`")
+            end = whole.end() if chunk and (whole := _WHOLE_STRINGS.match(text)) else len(text)
+            text, rest = text[:end], text[end:]
+            if "NaN" in text or "Infinity" in text:
+                text = _NOT_STANDARD.sub(lambda found: "null" if found[1] else found[0], text)
+            if text:
+                yield _ESCAPE.sub(lambda found: "\ufffd" if found[1] else found[0], text).encode()
 
 
-def _follow(cursor: Cursor, routes: frozenset[Route], shared: dict[str, object], depth: int) -> Iterator[object]:
-    """The records at the ends of `routes`. Each gets the `shared` product name of the objects around it."""
-    if depth > MAX_DEPTH:
-        raise too_deep()
-    start = cursor.peek()
-    if start == "[":
-        for _ in cursor.items():
-            yield from _follow(cursor, routes, shared, depth + 1)
-    elif () in routes:
-        record = cursor.value()
-        yield shared | record if shared and isinstance(record, dict) else record
-    elif start == "{" and (routes or depth < 2):
-        for key in cursor.keys():  # noqa: SIM118
-            onward = frozenset(route[1:] for route in routes if route[0] in (key, ANY_KEY) and not is_reply(key))
-            if cursor.peek() in ("[", "{"):
-                yield from _follow(cursor, onward, shared, depth + 1)
-            elif isinstance(value := cursor.value(), str) and name_score("product", key) >= STRONG:
-                shared = shared | {key: value}
-    else:
-        cursor.value()
-
-
-def _column_records(file: TextFile, tally: Tally) -> Iterator[object]:
-    return iter(_records_of_columns(Cursor(file.chunks(tally)).value()) or ())
-
-
-def _records_of_columns(root: object) -> list[dict[str, object]] | None:
-    """The rows of a frame that was saved column by column, or as its `columns` and `data`; else None."""
+def _records_of_columns(root: object) -> list[Record]:
+    """The rows of a frame that was saved column by column, or as its `columns` and `data`; else none."""
     if not isinstance(root, dict) or not root:
-        return None
+        return []
     names, rows = root.get("columns"), root.get("data")
     if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    columns: dict[str, dict[str, object]] = {}
-    for name, cells in root.items():
-        if isinstance(cells, list):
-            cells = {str(index): cell for index, cell in enumerate(cells)}
-        if not isinstance(cells, dict) or not all(map(str.isdigit, cells)):
-            return None
-        columns[name] = cells
+    columns = {
+        name: {str(n): cell for n, cell in enumerate(cells)} if isinstance(cells, list) else cells
+        for name, cells in root.items()
+    }
+    if not all(isinstance(cells, dict) and all(map(str.isdigit, cells)) for cells in columns.values()):
+        return []
     first = next(iter(columns.values()))
-    if not first or any(isinstance(cell, dict | list) for cell in first.values()):
-        return None
     labels = dict.fromkeys(label for cells in columns.values() for label in cells)
-    if len(columns) * len(labels) > 100 * sum(map(len, columns.values())):
-        return None
+    is_sparse = len(columns) * len(labels) > 100 * sum(map(len, columns.values()))
+    if not first or is_sparse or any(isinstance(cell, dict | list) for cell in first.values()):
+        return []
     return [{name: cells.get(label) for name, cells in columns.items()} for label in labels]

@@ -23,17 +23,17 @@ def _set(words: str) -> set[str]:
     return set(words.split())
 
 
-_NEVER = _set("reply nickname link count device")
-_NEVER_WORDING = _NEVER | _set("id name date time version kind code stars score elsewhen")
-_SUBJECTS = _set("product app business brand company model item")
-_REVIEW = _set("review comment feedback")
+_NEVER = _set("reply personal link count device")
+_NEVER_WORDING = _NEVER | _set("id name date time version kind aside language code stars score")
+_SUBJECTS = _set("product app business place brand company model item")
+_REVIEW = _set("review comment feedback appraisal")
 
 _ROLES = {
     "pros": _Role({"pros": 10}, _REVIEW | _set("text content"), _NEVER_WORDING | {"cons"}, cost=1),
     "cons": _Role({"cons": 10}, _REVIEW | _set("text content pros"), _NEVER_WORDING, cost=1),
     "text": _Role(
         {"text": 10, "body": 10, "content": 10, "review": 9, "comment": 9, "feedback": 8, "sentence": 8}
-        | {"message": 6, "description": 5},
+        | {"appraisal": 8, "message": 6, "description": 5},
         _set("person overall"),
         _NEVER_WORDING | _set("title headline summary rating"),
     ),
@@ -44,23 +44,24 @@ _ROLES = {
         cost=10,
     ),
     "date": _Role(
-        {"date": 10, "created": 10, "time": 9, "at": 8, "updated": 8},
+        {"date": 10, "published": 10, "created": 9, "time": 9, "at": 8, "updated": 8, "edited": 8},
         _REVIEW | {"person"},
-        _NEVER | _set("elsewhen version id reference product app"),
+        _NEVER | _set("elsewhen answer version id reference product app"),
     ),
     "rating": _Role(
-        {"rating": 10, "stars": 10, "score": 9, "overall": 8},
+        {"rating": 10, "stars": 10, "score": 9, "overall": 8, "note": 8, "appraisal": 8},
         _REVIEW | _set("person out"),
         _NEVER | _set("id date time kind"),
     ),
     "version": _Role({"version": 10}, _REVIEW | _set("app name created product string"), _NEVER),
     "id": _Role({"id": 8}, _REVIEW, _NEVER, cost=10),
     "product": _Role(
-        {"product": 10, "app": 10, "business": 8, "item": 7, "brand": 7, "company": 6, "model": 5},
+        {"product": 10, "app": 10, "business": 8, "place": 8, "item": 7, "brand": 7, "company": 6, "model": 5},
         _set("name title review unit display"),
         _NEVER,
         cost=10,
     ),
+    "language": _Role({"language": 10}, _REVIEW | _set("person code text content name detected"), _NEVER, cost=10),
 }
 ROLES = tuple(_ROLES)
 """In the order in which they choose their columns."""
@@ -80,7 +81,9 @@ def name_score(role: str, name: str) -> int:
         return 0
     others = sum(word not in rule.heads and word not in rule.harmless for word in words)
     of_the_review = len(set(words)) > 1 and not _REVIEW.isdisjoint(words)
-    return max(0, max(heads) + of_the_review - rule.cost * others - 2 * ("updated" in words))
+    # `created` is often when a service stored the review, and `updated` when it last looked at it.
+    doubt = 2 * is_edit(name) + (role == "date" and "created" in words and max(heads) == 10)
+    return max(0, max(heads) + of_the_review - rule.cost * others - doubt)
 
 
 def is_column_name(name: str, role: str | None = None) -> bool:
@@ -99,10 +102,25 @@ def is_reply(name: str) -> bool:
     return "reply" in words_of(name)
 
 
+def is_edit(name: str) -> bool:
+    return not {"updated", "edited"}.isdisjoint(words_of(name))
+
+
+def is_bare_name(name: str) -> bool:
+    """Whether a name such as `title` does not say whose it is."""
+    return words_of(name) in (("title",), ("name",), ("display", "name"))
+
+
+def is_rendering(name: str) -> bool:
+    """Whether a name is of a text in one of several languages: `textTranslated`, `originalText`, `description.en`."""
+    return "translation" in words_of(name) or re.search("original|原文", name, re.IGNORECASE) is not None
+
+
 def may_hold(role: str, name: str) -> bool:
     """Whether nothing in a name speaks against choosing its column for its content alone."""
     barred = _ROLES[role].barred | _SUBJECTS | {"person"}
-    return barred.isdisjoint(words_of(name))
+    # A survey's question may say anything, and `data` is a date only in Portuguese.
+    return name.endswith(("?", "？")) or name.lower() == "data" or barred.isdisjoint(words_of(name))
 
 
 def _is_about_something_else(name: str) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, fields
 
+from comparand.errors import InputError
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
@@ -28,6 +30,16 @@ class ReadOptions:
     rating_column: str | None = None
     id_column: str | None = None
     version_column: str | None = None
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            is_switch = option.name in ("header", "day_first")
+            may_be_a_number = option.name.endswith(("_column", "sheet")) and type(value) is int
+            if not (value is None or may_be_a_number or isinstance(value, bool if is_switch else str)):
+                raise InputError(
+                    f"{option.name} is {value!r}. Expected {'True or False' if is_switch else 'a string'}."
+                )
 
     def columns(self) -> dict[str, str]:
         """The columns that were named, by role."""

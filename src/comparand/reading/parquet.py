@@ -1,16 +1,22 @@
 """Parquet, through DuckDB."""
 
+import base64
+import datetime
 import glob
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+import re
+import struct
+import zoneinfo
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from comparand.reading.limits import MAX_COLUMNS, MAX_REVIEW
-from comparand.reading.tables import ABSENT, Row, Table, Tally, UnusableError, first_records
+from comparand.reading.options import ReadOptions
+from comparand.reading.tables import Record, Stats, Table, UnusableError
+from comparand.reading.trees import find_routes, records_at, tree_table
 
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -19,56 +25,75 @@ _SETTINGS: dict[str, Any] = {
     "memory_limit": "2GB",
     "temp_directory": "",
 }
-_FILE = "read_parquet(?, hive_partitioning = false, binary_as_string = true)"
+_FILE = "read_parquet(?, hive_partitioning = false)"
+_VECTOR = re.compile(r"(?:FLOAT|DOUBLE|\w*INT\w*)(?:\[\d*\])+")
 _BATCH = 256
 
 
-def parquet_table(path: Path) -> Table:
+def parquet_table(path: Path, options: ReadOptions) -> Table:
     pattern = glob.escape(str(path.absolute()))
     with _connection() as connection:
-        described = connection.execute(f"SELECT * FROM {_FILE} LIMIT 0", [pattern]).description
-        leaves = [leaf for name, kind, *_ in described for leaf in _leaves(name, _quoted(name), kind)][:MAX_COLUMNS]
-    if not leaves:
+        described = connection.execute(f"DESCRIBE SELECT * FROM {_FILE}", [pattern]).fetchall()
+        metadata = dict(connection.execute("SELECT key, value FROM parquet_kv_metadata(?)", [pattern]).fetchall())
+    kinds = {name: kind for name, kind, *_ in described if not _VECTOR.fullmatch(kind)}
+    if not kinds:
         raise UnusableError("has no columns of text.")
-    rows = partial(_rows, pattern, [expression for _, expression in leaves])
-    return Table("Parquet", [name for name, _ in leaves], first_records(rows(range(len(leaves)), Tally())), rows)
+    zones: dict[str, datetime.tzinfo] = {}
+    with suppress(KeyError, ValueError, OSError, struct.error):  # Without its zone, a time is in UTC.
+        zones.update(_zones(base64.b64decode(metadata[b"ARROW:schema"])))
+
+    def rows(stats: Stats) -> Iterator[Record]:
+        with _connection() as connection:
+            [(total,)] = connection.execute(f"SELECT count(*) FROM {_FILE}", [pattern]).fetchall()
+            names = ", ".join('"' + name.replace('"', '""') + '"' for name in kinds)
+            connection.execute(f"SELECT {names} FROM {_FILE}", [pattern])
+            while batch := connection.fetchmany(_BATCH):
+                stats.progress = min(stats.progress + len(batch) / total, 1.0)
+                for cells in batch:
+                    row = dict(zip(kinds, cells, strict=True))
+                    yield row | {name: row[name].astimezone(zone) for name, zone in zones.items() if row.get(name)}
+
+    routes = find_routes([list(islice(rows(Stats()), 50))], options)
+    is_flat = not any(kind.startswith(("STRUCT", "MAP")) for kind in kinds.values())
+    return tree_table(
+        lambda stats: (record for row in rows(stats) for record in records_at(row, routes, {})),
+        "Parquet",
+        has_schema=is_flat,
+    )
 
 
 @contextmanager
 def _connection() -> Iterator[duckdb.DuckDBPyConnection]:
     try:
         with duckdb.connect(config=_SETTINGS) as connection:
-            connection.execute("SET enable_progress_bar = false")
+            connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
             yield connection
     except (duckdb.Error, RuntimeError, UnicodeDecodeError) as error:  # the last two for names that are not UTF-8
         cause = ascii(str(error).partition("\n")[0][:200])
         raise UnusableError(f"is not a readable Parquet file, and may be cut short: {cause}.") from error
 
 
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def _zones(schema: bytes) -> Iterator[tuple[str, datetime.tzinfo]]:
+    """The zone of each timestamp column. Parquet has none, so writers keep it in an Arrow schema, a flatbuffer."""
 
+    def number(at: int, code: str = "<i") -> int:
+        return int(struct.unpack_from(code, schema, at)[0])
 
-def _leaves(name: str, expression: str, kind: Any) -> Iterator[tuple[str, str]]:
-    """The dotted name of each plain value in a column, and the SQL that gives it."""
-    if kind.id == "struct":
-        for child, child_kind in kind.children:
-            yield from _leaves(f"{name}.{child}", f"({expression}).{_quoted(child)}", child_kind)
-    elif kind.id in ("float", "double"):
-        yield name, expression
-    elif kind.id == "timestamp with time zone":  # as UTC, whatever the machine's zone
-        yield name, f"epoch_ms({expression})"
-    elif kind.id not in ("list", "array", "map"):
-        yield name, f"left(CAST({expression} AS VARCHAR), {MAX_REVIEW + 1})"
+    def slot(table: int, index: int) -> int:
+        slots = table - number(table)
+        offset = number(slots + 4 + 2 * index, "<H") if 4 + 2 * index < number(slots, "<H") else 0
+        return offset and table + offset
 
+    def target(at: int) -> int:
+        return at + number(at)
 
-def _rows(pattern: str, expressions: list[str], wanted: Sequence[int], tally: Tally) -> Iterator[Row]:
-    cells = ", ".join("''" if position == ABSENT else expressions[position] for position in wanted)
-    with _connection() as connection:
-        [(total,)] = connection.execute(f"SELECT count(*) FROM {_FILE}", [pattern]).fetchall()
-        connection.execute(f"SELECT {cells} FROM {_FILE}", [pattern])
-        done = 0
-        while batch := connection.fetchmany(_BATCH):
-            done += len(batch)
-            tally.progress = done / max(total, done)
-            yield from batch
+    def string(at: int) -> str:
+        return schema[target(at) + 4 :][: number(target(at))].decode()
+
+    fields = target(slot(target(slot(target(8), 2)), 1))  # Message.header.fields
+    for index in range(number(fields)):
+        field = target(fields + 4 + 4 * index)
+        is_timestamp = number(slot(field, 2), "<B") == 10
+        if is_timestamp and (at := slot(target(slot(field, 3)), 1)) and (zone := string(at)):  # Field.type.timezone
+            fixed = datetime.datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else None
+            yield string(slot(field, 0)), fixed or zoneinfo.ZoneInfo(zone)

@@ -5,20 +5,20 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from comparand.errors import InputError
+from comparand.reading.cells import as_text
 from comparand.reading.conversion import Converter
 from comparand.reading.folders import find_files
 from comparand.reading.formats import open_table
-from comparand.reading.frames import frame_library, frame_table
-from comparand.reading.limits import MAX_REVIEW
+from comparand.reading.frames import as_record, frame_library, frame_table
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import Tally, UnusableError, listed
+from comparand.reading.tables import HEAD_RECORDS, Stats, UnusableError
 from comparand.records import Review, Skipped, SkipReason
 
-__all__ = ["ReadOptions", "ReviewFile", "as_reviews", "find_files", "read_reviews"]
+__all__ = ["Preview", "ReadOptions", "ReviewFile", "as_reviews", "find_files", "preview", "read_reviews"]
 
 logger = logging.getLogger(__name__)
 
@@ -29,51 +29,112 @@ _NO_OPTIONS = ReadOptions()
 class ReviewFile:
     """A file of reviews in any supported format.
 
-    Opening inspects its head. Each iteration streams it anew, and gives a `Review` or a `Skipped` for every data
+    Opening chooses how to read it. Each iteration streams it anew, and gives a `Review` or a `Skipped` for every data
     record. Both raise `InputError`, with the file's name and the cause, for a file that cannot be used.
 
-    Attributes:
+    Args:
         source: What the reviews and messages call the file: by default its path as given.
+        among_others: Whether it is one of several. Then it may be an empty page, or a month with only ratings.
+
+    Attributes:
         format: How it is read, such as "CSV, semicolon, windows-1252".
         mapping: The column chosen for each role that has one.
         notes: What the user should know about the reading. Complete once an iteration has ended.
+        lack_of_text: For a file that is accepted only among others, the error that it would raise alone.
     """
 
-    def __init__(self, path: StrPath, options: ReadOptions = _NO_OPTIONS, *, source: str | None = None) -> None:
+    def __init__(
+        self,
+        path: StrPath,
+        options: ReadOptions = _NO_OPTIONS,
+        *,
+        source: str | None = None,
+        among_others: bool = False,
+    ) -> None:
         self.path = os.fspath(path)
         self.source = self.path if source is None else source
-        with self._naming_the_file():
+        with _naming(self.source):
             table = open_table(Path(path), options)
             self._converter = Converter(table, options, self.source)
-            if not self._converter.has_text():
-                columns = listed(list(self._converter.mapping.values())[:1])
-                raise UnusableError(f"has no review text in column {columns}. If it is in another, give --text-column.")
+            lack = self._converter.lack_of_text()
+            self.mapping = self._converter.choice.columns
+            if lack and not (among_others and (self.mapping.keys() & {"text", "rating"} or not table.sample)):
+                raise lack
+        self.lack_of_text = lack and _named(self.source, lack)
+        if lack:
+            self._converter.notes.append(f"It {lack}")
         self.format = table.format
-        self.mapping = self._converter.mapping
         self.notes = list(self._converter.notes)
-        self._tally = Tally()
+        self._stats = Stats()
 
     @property
     def progress(self) -> float:
         """The share of the file that the latest iteration has consumed, from 0 to 1."""
-        return self._tally.progress
+        return self._stats.progress
 
     def __iter__(self) -> Iterator[Review | Skipped]:
-        self._tally = Tally()
-        return self._records(self._tally)
+        self._stats = Stats()
+        return self._records(self._stats)
 
-    def _records(self, tally: Tally) -> Iterator[Review | Skipped]:
+    def _records(self, stats: Stats) -> Iterator[Review | Skipped]:
         notes = list(self._converter.notes)
-        with self._naming_the_file():
-            yield from self._converter.records(tally, notes)
+        with _naming(self.source):
+            yield from self._converter.records(stats, notes)
         self.notes = notes
 
-    @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """How a file would be read.
+
+    Attributes:
+        format: Such as "CSV, semicolon, windows-1252", with the encoding of a text file.
+        columns: All the file's columns.
+        rows: Its first records, each with a cell for every column.
+        mapping: The column chosen for each role that has one.
+        categories: The columns that are kept as categories.
+        reviews: The first reviews, as read.
+        error: Why no column can be read as the review, if so. The columns and rows are given all the same.
+    """
+
+    format: str
+    columns: list[str]
+    rows: list[list[str]]
+    mapping: dict[str, str]
+    categories: list[str]
+    reviews: list[Review]
+    notes: list[str]
+    error: InputError | None = None
+
+
+def preview(path: StrPath, options: ReadOptions = _NO_OPTIONS, *, source: str | None = None, rows: int = 5) -> Preview:
+    """How a file would be read, with its first `rows` records. Raises `InputError` if it gives no table at all."""
+    source = os.fspath(path) if source is None else source
+    with _naming(source):
+        table = open_table(Path(path), options)
+        cells = [[as_text(record.get(name)) for name in table.columns] for record in table.sample[:rows]]
         try:
-            yield
+            converter = Converter(table, options, source)
         except UnusableError as error:
-            raise InputError(f"{'Standard input' if self.source == '-' else self.source} {error}") from error
+            return Preview(table.format, table.columns, cells, {}, [], [], table.notes, _named(source, error))
+        notes, lack, choice = list(converter.notes), converter.lack_of_text(), converter.choice
+        reviews = [each for each in converter.records(Stats(), notes, HEAD_RECORDS) if isinstance(each, Review)]
+    refusal = _named(source, lack) if lack else None
+    return Preview(
+        table.format, table.columns, cells, choice.columns, choice.categories, reviews[:rows], notes, refusal
+    )
+
+
+def _named(source: str, error: UnusableError) -> InputError:
+    return InputError(f"{'Standard input' if source == '-' else source} {error}", option=error.option)
+
+
+@contextmanager
+def _naming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except UnusableError as error:
+        raise _named(source, error) from error
 
 
 def read_reviews(
@@ -119,7 +180,10 @@ def read_reviews(
     given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if frame_library(paths) or not all(isinstance(path, str | os.PathLike) for path in given):
         raise InputError(f"read_reviews takes a path or a list of paths, not {type(paths).__name__}.")
-    files = [ReviewFile(path, options) for path in find_files([os.fspath(path) for path in given])]
+    found = find_files([os.fspath(path) for path in given])
+    files = [ReviewFile(path, options, among_others=len(found) > 1) for path in found]
+    if files and all(file.lack_of_text for file in files) and (error := files[0].lack_of_text):
+        raise error
     return (review for file in files for review in _reviews_of(file))
 
 
@@ -131,30 +195,16 @@ def as_reviews(reviews: object) -> Iterator[Review]:
     if frame_library(reviews):
         try:
             converter = Converter(frame_table(reviews), _NO_OPTIONS, None)
+            if converter.table.sample and not converter.worded and (lack := converter.lack_of_text()):
+                raise lack
         except UnusableError as error:
-            cause = str(error).rpartition(". ")[0]
-            raise InputError(f'The frame {cause}. Keep one column of reviews, and name it "text".') from error
+            raise InputError(f'The frame {error} Keep one column of reviews, and name it "text".') from error
         return _reviews_of_frame(converter)
     if isinstance(reviews, str | os.PathLike):
         raise InputError("Give a list of reviews: [text] for a single one, or comparand.read_reviews(path) for a file.")
     if not isinstance(reviews, Iterable) or isinstance(reviews, bytes | Mapping):
         raise InputError(f"Give reviews as strings, Review objects or a DataFrame, not {type(reviews).__name__}.")
-    return _logging_skips((_as_record(item, row) for row, item in enumerate(reviews, 1)), "reviews")
-
-
-def _as_record(item: object, row: int) -> Review | Skipped:
-    if isinstance(item, str):
-        review = Review(text=str(item), row=row)
-    elif isinstance(item, Review):
-        review = item if item.row else replace(item, row=row)
-    elif item is None or (isinstance(item, float) and item != item) or type(item).__name__ == "NAType":
-        review = Review(row=row)
-    else:
-        raise InputError(f"Review {row} is of type {type(item).__name__}. Give a string or a Review.")
-    size = sum(map(len, review.fields().values()))
-    if 0 < size <= MAX_REVIEW:
-        return review
-    return Skipped(review.source, review.row, SkipReason.TOO_LONG if size else SkipReason.EMPTY)
+    return _logging_skips((as_record(item, row) for row, item in enumerate(reviews, 1)), "reviews")
 
 
 def _reviews_of(file: ReviewFile) -> Iterator[Review]:
@@ -165,9 +215,9 @@ def _reviews_of(file: ReviewFile) -> Iterator[Review]:
 
 
 def _reviews_of_frame(converter: Converter) -> Iterator[Review]:
-    logger.info("frame: columns %s", converter.mapping)
+    logger.info("frame: columns %s", converter.choice.columns)
     notes: list[str] = []
-    yield from _logging_skips(converter.records(Tally(), notes), "frame")
+    yield from _logging_skips(converter.records(Stats(), notes), "frame")
     for note in notes:
         logger.warning("frame: %s", note)
 

@@ -1,27 +1,30 @@
-"""A file's bytes, text and lines, in bounded pieces and whatever its compression."""
+"""A file's bytes, text and lines, in bounded pieces and whatever its compression and encoding."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import os
-import re
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import dropwhile, islice
 from pathlib import Path
+from typing import BinaryIO
 
-from comparand.reading.limits import HEAD_CHARS, MAX_RECORD
-from comparand.reading.tables import Tally, UnusableError
+import chardet
+from xopen import xopen
+
+from comparand.reading.tables import MAX_RECORD, Stats, UnusableError, cut_short, too_long
 
 _CHUNK = 1 << 16
-_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bzip2": rb"BZh\d1AY&SY", "xz": rb"\xfd7zXZ\x00"}
-
+_SEARCHED_CHUNKS, _DETECTED_CHUNKS = 1024, 16
+# Left to all its encodings, chardet takes a lone £ for DOS Greek.
+_DETECTED = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5 cp932 euc-jp cp949 cp874 mac-roman koi8-r "
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258"
+)
+_LEAST_CONFIDENCE = 0.01  # A damaged multi-byte file gets about 0.004, and a single £ in English 0.02.
 # No decoder gives a lone surrogate, so this mark tells our replacements from those already in the text.
 _INVALID = "\udcfd"
-_MARK_INVALID = "comparand-mark-invalid"
 
 
 def _mark_invalid(error: UnicodeError) -> tuple[str, int]:
@@ -30,88 +33,91 @@ def _mark_invalid(error: UnicodeError) -> tuple[str, int]:
     return _INVALID * (error.end - error.start), error.end
 
 
-codecs.register_error(_MARK_INVALID, _mark_invalid)
+codecs.register_error("comparand", _mark_invalid)
 
 
-def compression_of(start: bytes) -> str | None:
-    return next((name for name, magic in _COMPRESSIONS.items() if re.match(magic, start)), None)
-
-
-def byte_chunks(path: Path, tally: Tally) -> Iterator[bytes]:
-    """The decompressed content of a file."""
+@contextmanager
+def _decompressed(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """The content, and the file under it."""
     try:
-        with ExitStack() as stack:
-            raw = stack.enter_context(path.open("rb"))
-            size = os.fstat(raw.fileno()).st_size or 1
-            stream: io.BufferedIOBase = raw
-            match compression_of(raw.peek(16)):
-                case "gzip":
-                    stream = stack.enter_context(gzip.GzipFile(fileobj=raw))
-                case "bzip2":
-                    stream = stack.enter_context(bz2.BZ2File(raw))
-                case "xz":
-                    stream = stack.enter_context(lzma.LZMAFile(raw))
-            while chunk := stream.read(_CHUNK):
-                tally.progress = min(raw.tell() / size, 1.0)
-                yield chunk
+        # Opened by its descriptor, because xopen would trust a name's extension over the content.
+        with (
+            path.open("rb") as named,
+            os.fdopen(named.fileno(), "rb", closefd=False) as file,
+            xopen(file, "rb", threads=0) as content,
+        ):
+            yield content, file
     except EOFError as error:
-        raise UnusableError("is cut short: its compressed data ends early. Download or export it again.") from error
-    except (OSError, zlib.error, lzma.LZMAError) as error:
-        cause = getattr(error, "strerror", None) or f"its compressed data is damaged ({error})"
-        raise UnusableError(f"cannot be read: {cause}.") from error
+        raise cut_short("its compressed data ends early") from error
+    except UnusableError:
+        raise
+    except Exception as error:  # Each decompressor has an error class of its own.
+        raise UnusableError(f"cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def first_bytes(path: Path, size: int) -> bytes:
+    """The start of the decompressed content."""
+    with _decompressed(path) as (content, _):
+        return content.read(size)
+
+
+def find_encoding(path: Path, named: str | None) -> str:
+    """The encoding of a file's content: `named` if given, else detected."""
+    if named is not None:
+        try:
+            b"text".decode(named, "replace")
+        except (LookupError, ValueError) as error:
+            common = "utf-8, utf-16, windows-1252, mac-roman, gb18030 and big5"
+            raise UnusableError(f"cannot be read as {named!r}. Common encodings are {common}.", "encoding") from error
+        return named.lower()
+    with _decompressed(path) as (content, _):
+        chunks = islice(iter(lambda: content.read(_CHUNK), b""), _SEARCHED_CHUNKS)
+        # Plain ASCII says nothing, and an English export's first accent may come late.
+        telling = dropwhile(lambda chunk: chunk.isascii() and 0 not in chunk, chunks)
+        data = b"".join(islice(telling, _DETECTED_CHUNKS))
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_DETECTED.split(), no_match_encoding=None)
+    encoding = (found["encoding"] or "").lower()
+    # One stray byte makes chardet take UTF-8 for a code page, which would garble every accent.
+    if (
+        not encoding
+        or found["confidence"] < _LEAST_CONFIDENCE
+        or (not encoding.startswith("utf") and _is_mostly_utf8(data))
+    ):
+        raise UnusableError("is not text in any one encoding. If it is damaged, try utf-8.", "encoding")
+    return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    text = data.decode("utf-8", "replace")
+    return len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd")
 
 
 @dataclass(frozen=True, slots=True)
 class TextFile:
-    """A file and its encoding. Each method starts from the beginning."""
+    """A file and its encoding. Each method starts from the beginning, and gives U+FFFD for an invalid byte."""
 
     path: Path
     encoding: str
 
-    def chunks(self, tally: Tally) -> Iterator[str]:
-        """The text without its byte-order mark, with U+FFFD for each invalid byte."""
-        decoder = codecs.getincrementaldecoder(self.encoding)(_MARK_INVALID)
+    def chunks(self, stats: Stats) -> Iterator[str]:
+        return self._pieces(stats, by_line=False)
 
-        def decoded(data: bytes) -> str:
+    def lines(self, stats: Stats) -> Iterator[str]:
+        """Lines with their endings. Only CR and LF end one."""
+        return self._pieces(stats, by_line=True)
+
+    def _pieces(self, stats: Stats, *, by_line: bool) -> Iterator[str]:
+        with _decompressed(self.path) as (content, file):
+            size = os.fstat(file.fileno()).st_size or 1
+            text = io.TextIOWrapper(content, self.encoding, "comparand", newline="")
+            mark = "\ufeff"
             try:
-                text = decoder.decode(data, final=not data)
+                while piece := text.readline(MAX_RECORD + 1) if by_line else text.read(_CHUNK):
+                    if len(piece) > MAX_RECORD:
+                        raise too_long()
+                    stats.progress = min(file.tell() / size, 1.0)
+                    stats.replaced_bytes += piece.count(_INVALID)
+                    yield piece.replace(_INVALID, "\ufffd").lstrip(mark) or "\n"
+                    mark = mark if by_line else ""  # Joined files have a byte-order mark at each first line.
             except UnicodeError as error:
-                raise UnusableError(f"cannot be read as {self.encoding}. Name another with --encoding.") from error
-            if _INVALID in text:
-                tally.replaced_bytes += text.count(_INVALID)
-                return text.replace(_INVALID, "\ufffd")
-            return text
-
-        chunks = byte_chunks(self.path, tally)
-        yield decoded(next(chunks, b"")).lstrip("\ufeff")
-        yield from map(decoded, chunks)
-        yield decoded(b"")
-
-    def lines(self, tally: Tally) -> Iterator[str]:
-        return split_lines(self.chunks(tally))
-
-    def head(self, size: int = HEAD_CHARS) -> tuple[str, bool]:
-        """About the first `size` characters, and whether they are the whole text."""
-        pieces: list[str] = []
-        for chunk in self.chunks(Tally()):
-            if size <= 0 and chunk:
-                return "".join(pieces), False
-            pieces.append(chunk)
-            size -= len(chunk)
-        return "".join(pieces), True
-
-
-def split_lines(chunks: Iterable[str]) -> Iterator[str]:
-    """Lines with their endings. Only CR and LF end a line: `str.splitlines` would also cut at U+2028 and its kin."""
-    pending: list[str] = []
-    size = 0
-    for chunk in chunks:
-        pending.append(chunk)
-        if "\n" in chunk or "\r" in chunk:
-            lines = io.StringIO("".join(pending), newline="").readlines()
-            pending = [] if lines[-1].endswith("\n") else [lines.pop()]
-            size = sum(map(len, pending))
-            yield from lines
-        elif (size := size + len(chunk)) > MAX_RECORD:
-            raise UnusableError(f"has a line of more than {MAX_RECORD:,} characters, which is the limit.")
-    yield from io.StringIO("".join(pending), newline="")
+                raise UnusableError(f"cannot be read as {self.encoding}: {error}.", "encoding") from error

@@ -1,30 +1,37 @@
-"""The one shape to which every format is brought: named columns, a sample, and a way to read all rows."""
+"""The one shape to which every format is brought, and the limits on it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from comparand.reading.limits import HEAD_RECORDS, MAX_RECORD
-from comparand.records import SkipReason
-
-ABSENT = -1
-"""In a list of wanted columns: no column, so an empty cell."""
+MAX_REVIEW = 200_000
+"""Characters in a review's parts together. A longer review is skipped."""
+MAX_RECORD = 8_000_000
+"""Characters in one line or record, after decompression. A longer one ends the reading."""
+MAX_DEPTH = 100
+MAX_COLUMNS = 5_000
+HEAD_CHARS = 1_000_000
+HEAD_RECORDS = 500
 
 
 class UnusableError(Exception):
-    """Why a file cannot be read, worded to follow its name: "is empty."."""
+    """Why a file cannot be read, worded to follow its name ("is empty."), and the option that would help."""
+
+    def __init__(self, cause: str, option: str | None = None) -> None:
+        super().__init__(cause)
+        self.option = option
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class Malformed:
     """A record that cannot be read."""
 
     detail: str
-    reason: SkipReason = SkipReason.MALFORMED
 
 
 @dataclass(slots=True)
-class Tally:
+class Stats:
     """What one pass over a file has met so far."""
 
     progress: float = 0.0
@@ -32,33 +39,55 @@ class Tally:
     repaired_rows: int = 0
 
 
-Row = Sequence[object]
-Rows = Callable[[Sequence[int], Tally], Iterator[Row | Fault]]
-"""Starts a pass that gives, for each data record, the cells of the wanted columns. The first wanted is the text."""
+Record = dict[str, object]
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
     format: str
     columns: list[str]
-    sample: list[Row]
-    """The first records, each with a cell for every column."""
-    rows: Rows
+    sample: list[Record]
+    records: Callable[[Stats], Iterator[Record | Malformed]]
+    """Starts a pass over the data records."""
     has_header: bool = True
+    is_grid: bool = False
+    """Whether a record should have a cell for every column."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """A survey's question for each column, from a second header row."""
     notes: list[str] = field(default_factory=list)
 
 
-def first_records(records: Iterable[Row | Fault]) -> list[Row]:
+def first_records(records: Iterable[Record | Malformed]) -> list[Record]:
     """The readable records among the first, within a bound on their size."""
-    sample: list[Row] = []
+    sample: list[Record] = []
     size = 0
     for record in islice(records, HEAD_RECORDS):
-        if not isinstance(record, Fault):
+        if not isinstance(record, Malformed):
             sample.append(record)
-            size += len(record) + sum(len(cell) for cell in record if isinstance(cell, str))
-            if size > MAX_RECORD:
+            if (size := size + sum(len(str(cell)) + 10 for cell in record.values())) > MAX_RECORD:
                 break
     return sample
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for number, name in enumerate(names, 1):
+        seen[name] += 1
+        distinct.append(f"column {number}" if not name else name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def too_deep() -> UnusableError:
+    return UnusableError(f"is nested more than {MAX_DEPTH} levels deep, which is the limit.")
+
+
+def too_long() -> UnusableError:
+    return UnusableError(f"has a line or record of more than {MAX_RECORD:,} characters, which is the limit.")
+
+
+def cut_short(sign: str) -> UnusableError:
+    return UnusableError(f"is cut short: {sign}. Download or export it again.")
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,11 +11,10 @@ from typing import Any
 
 from comparand.reading import sheet_dump
 from comparand.reading.columns import WORDED_ROLES, choose_columns
-from comparand.reading.grids import grid_table
-from comparand.reading.limits import HEAD_RECORDS, MAX_RECORD
+from comparand.reading.grids import Row, grid_table
 from comparand.reading.names import STRONG, name_score
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import Row, Table, Tally, UnusableError, listed
+from comparand.reading.tables import HEAD_RECORDS, MAX_RECORD, Stats, Table, UnusableError, listed, too_long
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +42,13 @@ def workbook_table(path: Path, options: ReadOptions) -> Table:
     best = [sheet for sheet, merit in zip(filled, merits, strict=True) if merit == max(merits)]
     if len(best) > 1 and max(merits):
         names = listed([sheet.name for sheet in best])
-        raise UnusableError(f"has more than one sheet that could hold the reviews: {names}. Choose with --sheet.")
+        raise UnusableError(f"has more than one sheet that could hold the reviews: {names}.", "sheet")
     chosen = max(best, key=lambda sheet: sheet.height)
     table = _table(path, chosen, options)
     if others := [sheet.name for sheet in filled if sheet is not chosen]:
-        return replace(table, notes=[*table.notes, f"Other sheets are not read: {listed(others)}. See --sheet."])
+        return replace(
+            table, notes=[*table.notes, f"Other sheets are not read: {listed(others)}. See the sheet option."]
+        )
     return table
 
 
@@ -56,18 +57,18 @@ def _named(sheets: list[_Sheet], name: str) -> _Sheet:
     by_number = (sheet for sheet in sheets if str(sheet.position + 1) == name)
     if found := next(by_name, None) or next(by_number, None):
         return found
-    raise UnusableError(f"has no sheet {name!r} for --sheet. Its sheets are: {listed([s.name for s in sheets])}.")
+    raise UnusableError(f"has no sheet {name!r}. Its sheets are: {listed([sheet.name for sheet in sheets])}.", "sheet")
 
 
 def _merit(path: Path, sheet: _Sheet, options: ReadOptions) -> int:
     """0 for a sheet with no review column; more if the column is named as one, and if others stand beside it."""
     try:
         table = _table(path, sheet, options)
-        roles = len(choose_columns(table, options).positions)
+        roles = choose_columns(table, options).columns
     except UnusableError:
         return 0
     named = any(name_score(role, name) >= STRONG for name in table.columns for role in WORDED_ROLES if role != "title")
-    return (1 + 2 * named + (roles > 1)) if table.sample else 0
+    return (1 + 2 * named + (len(roles) > 1)) if table.sample and roles.keys() & WORDED_ROLES else 0
 
 
 def _table(path: Path, sheet: _Sheet, options: ReadOptions) -> Table:
@@ -75,10 +76,10 @@ def _table(path: Path, sheet: _Sheet, options: ReadOptions) -> Table:
     return grid_table(grid, sheet.head, f"workbook, sheet {listed([sheet.name])}", options)
 
 
-def _rows(path: Path, position: int, height: int, tally: Tally) -> Iterator[Row]:
+def _rows(path: Path, position: int, height: int, stats: Stats) -> Iterator[Row]:
     for number, entry in enumerate(_dump(path, str(position), sys.maxsize)):
         if isinstance(entry, list):
-            tally.progress = min(number / height, 1.0)
+            stats.progress = min(number / height, 1.0)
             yield entry
 
 
@@ -99,7 +100,7 @@ def _dump(path: Path, sheet: str, most_rows: int) -> Iterator[Any]:
                     )
                 yield entry
             if len(line) == MAX_RECORD:
-                raise UnusableError(f"has a row of more than {MAX_RECORD:,} characters, which is the limit.")
+                raise too_long()
             if process.wait():
                 raise _too_large()
         finally:

@@ -130,13 +130,18 @@ class _Run:
             raise
 
     def _read(self, inputs: Sequence[Input]) -> tuple[list[dict[str, Any]], list[Shard]]:
-        groups = [Group(number, files, self.request.options) for number, files in enumerate(grouped(inputs))]
+        groups = [
+            Group(number, files, self.request.options, len(inputs) > 1) for number, files in enumerate(grouped(inputs))
+        ]
         unread = [group for group in groups if not self.workspace.is_read(group)]
         if unread:
             total = sum(group.size for group in groups)
             self.watcher.begin("Reading", total, total - sum(group.size for group in unread))
             self.engine.read(self.workspace, unread, self.watcher.advance)
         sources, shards = self.workspace.contents(groups)
+        lacks = [source.pop("lack", None) for source in sources]
+        if lacks and all(lacks):
+            raise InputError(lacks[0], option="text_column")
         self.watcher.sources(sources)
         return sources, shards
 

@@ -35,6 +35,8 @@ class Group:
     number: int
     inputs: tuple[Input, ...]
     options: ReadOptions
+    among_others: bool = False
+    """Whether the run has several files, of which some may then hold no review text."""
 
     @property
     def size(self) -> int:
@@ -124,7 +126,7 @@ def _records(
 ) -> Iterator[Review | Skipped]:
     """The records of the group's files. How each was read is added to `sources` once it is known in full."""
     for each in group.inputs:
-        file = ReviewFile(str(each.path), group.options, source=each.source)
+        file = ReviewFile(str(each.path), group.options, source=each.source, among_others=group.among_others)
         reported = 0.0
         for count, record in enumerate(file, 1):
             yield record
@@ -136,6 +138,7 @@ def _records(
         each.check_unchanged()
         sources.append(
             {"source": each.source, "format": file.format, "mapping": dict(file.mapping), "notes": list(file.notes)}
+            | ({"lack": str(file.lack_of_text)} if file.lack_of_text else {})
         )
 
 
