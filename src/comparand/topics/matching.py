@@ -52,6 +52,8 @@ class TopicFinder:
         listed = [(seed, topic) for topic, seeds in catalog.topics.items() for seed in seeds]
         listed += [(topic, topic) for topic in catalog.topics]
         seeds = [(_WORD_BREAKS.sub(" ", fold(seed)).strip(), topic) for seed, topic in listed]
+        self._renamed = dict(reversed(seeds))
+        self._seeded = {seed for seed, _ in seeds[: len(seeds) - len(catalog.topics)]}
         self._forms: dict[str, _Form] = {}
         # What the catalog spells out goes before any inflection of another seed.
         for spell, comparative in ((_as_written, False), (_inflections, False), (_comparatives, True)):
@@ -65,9 +67,13 @@ class TopicFinder:
     def topic_of(self, text: str, learned: str | None = None, *, implied: bool = False) -> str | None:
         """The topic of a reason: the catalog's, if `text` holds one of its seeds, else the judge's `learned` one.
 
+        A learned topic that the catalog lists as a seed is thereby renamed.
         An `implied` reason is an opinion with no aspect ("cheaper"), in which comparatives count and "better" does not.
         """
-        return self._named(text, implied) or learned
+        if learned is None:
+            return self._named(text, implied, False)
+        # A listed topic's mere name does not overrule the judge: "delivery fee" may be about price.
+        return self._named(text, implied, learned in self._renamed) or self._renamed.get(learned, learned)
 
     def topic_of_comparison(self, comparison: Comparison) -> str | None:
         """The topic of the aspect or, where none is stated, the one that the opinion implies."""
@@ -88,13 +94,14 @@ class TopicFinder:
                 done = end
         return found
 
-    def _best(self, words: str, implied: bool) -> str | None:
+    def _best(self, words: str, implied: bool, seeds_only: bool) -> str | None:
         if implied:
             words = _GENERIC_CHINESE.sub(" ", words)
         ranked = [
             ((form.seed not in VAGUE, form.seed.count(" "), _han_length(form.seed), -start), form.topic)
             for start, end, form in self._hits(words)
             if (form.seed not in GENERIC and fold(words[start:end]) not in GENERIC if implied else not form.comparative)
+            and (form.seed in self._seeded or not seeds_only)
         ]
         return max(ranked)[1] if ranked else None
 
