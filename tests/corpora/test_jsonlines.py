@@ -79,6 +79,13 @@ def test_a_task_without_its_key_is_unlabelled(tmp_path):
     assert (example.quintuples, example.comparative, example.rivals, example.complete) == (None, None, (), True)
 
 
+def test_null_stands_for_a_missing_key_and_other_keys_of_a_line_are_ignored(tmp_path):
+    rival = {"mentions": ["Bop"], "name": None, "preferred": None, "switch": None, "explicit": None}
+    record = {"text": "Bop \ud83d", "rivals": [rival], "row": "A7", "note": 1}
+    (example,) = read(tmp_path, json.dumps(record | dict.fromkeys(["sentence", "current", "domain", "others"])))
+    assert example == Example("Bop \ud83d", (0, 5), rivals=(Rival(((0, 3),), VerdictLabel(None)),), complete=True)
+
+
 def with_quintuple(**fields: object) -> dict[str, object]:
     return {"text": "It is better", "quintuples": [{"preference": "BETTER", **fields}]}
 
@@ -89,19 +96,19 @@ def with_quintuple(**fields: object) -> dict[str, object]:
         ('{"text": "a",', "not JSON"),
         ("[1]", "expected one JSON object a line"),
         ({"quintuples": []}, '"text" is missing'),
-        ({"text": 3, "quintuples": []}, '"text" must be a string, got 3'),
+        ({"text": 3, "quintuples": []}, '"text" is 3; expected a valid string'),
         ({"text": "a"}, 'the line has neither "quintuples" nor "rivals"'),
-        ({"text": "a", "quintuples": ["a"]}, "a quintuple must be an object"),
-        (with_quintuple(opinion="bet"), '"bet" does not stand, as whole words, in "It is better"'),
+        ({"text": "a", "quintuples": ["a"]}, '"quintuples[0]" is "a"; expected an object'),
+        (with_quintuple(opinion="bet"), '"bet" does not occur, as whole words, in "It is better"'),
         (with_quintuple(opinion=[6, 13]), "[6, 13] is not within [0, 12]"),
-        (with_quintuple(opinion=[6, 6]), "expected offsets [start, end]"),
+        (with_quintuple(opinion=[6, 6]), '"quintuples[0].opinion" is [6, 6]; expected a string, offsets [start, end]'),
         (with_quintuple(opinion=[[6, 12], [0, 2]]), "the pieces [[6, 12], [0, 2]] overlap or are out of order"),
-        (with_quintuple(opnion="better"), 'a quintuple has the unknown key "opnion"'),
-        (with_quintuple(opinion="better", preference="good"), '"preference" is "good"; expected one of BETTER, WORSE'),
+        (with_quintuple(opnion="better"), '"quintuples[0].opnion" is an unknown key; expected one of subject, object'),
+        (with_quintuple(opinion="better", preference="good"), '"quintuples[0].preference" is "good"; expected '),
         (with_quintuple(), "a quintuple has no subject"),
-        ({"text": "a", "rivals": [{"mentions": ["a"]}]}, '"preferred" is missing'),
+        ({"text": "a", "rivals": [{"mentions": ["a"]}]}, 'in "rivals[0]", "preferred" is missing'),
         ({"text": "a", "rivals": [{"mentions": [], "preferred": None}]}, 'a rival has no "mentions"'),
-        ({"text": "a", "rivals": [], "earlier": {"preferred": "OTHER", "switch": 1}}, '"switch" is 1'),
+        ({"text": "a", "rivals": [], "earlier": {"preferred": "OTHER", "switch": 1}}, '"earlier.switch" is 1'),
     ],
 )
 def test_a_malformed_line_is_named(tmp_path, record, message):

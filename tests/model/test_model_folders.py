@@ -6,10 +6,13 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from comparand import Analyzer, InputError
+from comparand import Analyzer, Catalog, InputError, Review
+from comparand.judging.pipeline import Pipeline
+from comparand.model import models
 from comparand.model.decoding import best_spans
 from comparand.model.encoding import batches
-from comparand.model.models import SHIPPED
+from comparand.model.manifest import Manifest
+from comparand.model.models import SHIPPED, Models, shipped_folders
 
 
 @pytest.fixture
@@ -27,19 +30,55 @@ def edit_manifest(folder, **changes):
     [
         (lambda folder: (folder / "manifest.json").unlink(), "not a model folder"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "not valid JSON"),
-        (lambda folder: (folder / "manifest.json").write_text("[]"), "'format_version' is missing"),
+        (lambda folder: (folder / "manifest.json").write_text("[]"), "manifest.json is damaged: the content is"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "tokenizer.json is missing"),
         (lambda folder: (folder / "weights.safetensors").write_bytes(b"cut"), "does not match its hash"),
         (lambda folder: edit_manifest(folder, format_version=3), "format version 3.*Upgrade"),
         (lambda folder: edit_manifest(folder, system="other"), "cannot run"),
         (lambda folder: edit_manifest(folder, files={}), "does not list"),
-        (lambda folder: edit_manifest(folder, thresholds={"rival": "high"}), "Cannot load"),
+        (
+            lambda folder: edit_manifest(folder, thresholds={"rival": "high"}),
+            'json is damaged: "thresholds.rival" is "high"',
+        ),
+        (lambda folder: edit_manifest(folder, thresholds={"unheard of": 0.5}), "Cannot load"),
+        (lambda folder: edit_manifest(folder, languages=[]), '"languages" is empty'),
     ],
 )
 def test_a_damaged_folder_is_refused_with_the_cause(folder, damage, cause):
     damage(folder)
     with pytest.raises(InputError, match=cause):
         Analyzer(folder).extract(["It is faster."])
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_manifest_with_one_language_is_migrated(tmp_path, version):
+    stored = {"system": "comparand", "language": "zh", "tasks": ["extract"], "files": {"encoder.onnx": "0"}}
+    (tmp_path / "manifest.json").write_text(json.dumps(stored | {"format_version": version}))
+    manifest = Manifest.read(tmp_path)
+    assert (manifest.format_version, manifest.languages, manifest.topics) == (2, ["zh"], [])
+    manifest.write(tmp_path)
+    assert "language" not in json.loads((tmp_path / "manifest.json").read_text())
+    assert Manifest.read(tmp_path) == manifest
+
+
+def test_the_manifests_say_which_folder_serves_a_language(tmp_path, monkeypatch):
+    for name, languages in {"en": ["en"], "multi": ["zh", "es", "en"]}.items():
+        (tmp_path / name).mkdir()
+        Manifest(system="comparand", languages=languages, tasks=[], files={"encoder.onnx": "0"}).write(tmp_path / name)
+    monkeypatch.setattr(models, "SHIPPED", tmp_path)
+    assert shipped_folders() == {"en": tmp_path / "en", "es": tmp_path / "multi", "zh": tmp_path / "multi"}
+    assert Models().languages == ("en", "es", "zh")
+
+
+def test_a_review_is_read_by_the_folder_that_lists_its_language(folder):
+    review = "Tunely ist viel schlechter als Bopbox, und die Werbung nervt mich jeden Tag."
+    edit_manifest(folder, languages=["de"])
+    loaded = Models(folder)
+    [judged] = Pipeline(loaded, Catalog(), gate=False).run([Review(text=review)])
+    assert judged.language == "de"
+    assert {language for language, _ in loaded._read} == {"de"}
+    edit_manifest(folder, languages=["de"], tasks=["extract"])
+    assert "de" not in Models(folder).languages
 
 
 @pytest.mark.skipif("CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="a GPU is on offer")

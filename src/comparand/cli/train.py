@@ -28,7 +28,7 @@ def train(
         from comparand.lab.papers import systems
         from comparand.lab.training.hardware import device_named
         from comparand.lab.training.job import Job
-        from comparand.lab.training.recipe import read_table
+        from comparand.lab.training.recipe import RecipeError, read_table
         from comparand.lab.training.run import fine_tuning_recipe
         from comparand.lab.training.run import train as run
     except ModuleNotFoundError as error:
@@ -52,7 +52,10 @@ def train(
             progress.update(bar, completed=done, description=f"Training, loss {loss:.2f}")
 
         job = Job(recipe, base, out, data, device_named(device), overwrite, on_step)
-        manifest = run(job, systems.train) if "system" in recipe else run(job)
+        try:
+            manifest = run(job, systems.train) if "system" in recipe else run(job)
+        except RecipeError as error:
+            raise InputError(f"{source}: {error}") from error
     typer.echo(json.dumps(manifest.training.get("dev", {})))
     messages.print(safe(f"Wrote the model. Use it with --model {out}"))
 

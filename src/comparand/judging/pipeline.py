@@ -15,7 +15,7 @@ from comparand.judging.sentences import ParsedReview, Sentence, sentences_of
 from comparand.model.models import Models
 from comparand.model.outputs import NameUse
 from comparand.records import Comparison, Review, Skipped, SkipReason, Verdict
-from comparand.text.language import LANGUAGES, language_of, review_language
+from comparand.text.language import language_of, review_language
 from comparand.topics.matching import TopicFinder
 
 
@@ -42,8 +42,9 @@ class Pipeline:
     def run(self, reviews: Sequence[Review]) -> list[JudgedReview | Skipped]:
         """One result for each review, in order."""
         parsed = [self.parse(review) for review in reviews]
-        taught = [each for each in parsed if each.language in LANGUAGES]
-        self._extract([sentence for each in taught for sentence in each.sentences])
+        taught = [each for each in parsed if each.language in self._models.languages]
+        for language in dict.fromkeys(each.language for each in taught):
+            self._extract([s for each in taught if each.language == language for s in each.sentences], language)
         judges = [self._judge_of(each) for each in taught]
         judged = {
             judge: iter(judge.judge([each for each, its in zip(taught, judges, strict=True) if its is judge]))
@@ -52,7 +53,7 @@ class Pipeline:
         results = (self._finished(each, next(judged[judge])) for each, judge in zip(taught, judges, strict=True))
         return [
             next(results)
-            if each.language in LANGUAGES
+            if each.language in self._models.languages
             else Skipped(each.review.source, each.review.row, SkipReason.UNSUPPORTED_LANGUAGE, each.language)
             for each in parsed
         ]
@@ -64,20 +65,22 @@ class Pipeline:
         sentences = list(sentences_of(review, self._finder))
         names = [each.source[name.start : name.end] for each in sentences for name in each.own_mentions()]
         text = "\n".join(each.text for each in sentences)
-        return ParsedReview(review, review_language(text, declared=review.language, names=names), sentences)
+        language = review_language(text, taught=self._models.languages, declared=review.language, names=names)
+        return ParsedReview(review, language, sentences)
 
-    def _extract(self, sentences: Sequence[Sentence]) -> None:
+    def _extract(self, sentences: Sequence[Sentence], language: str) -> None:
         """Fill in what the extractor finds in the sentences that name a rival or pass the gate."""
         if self._gate:
-            passed = self._models.worth_reading([sentence.text for sentence in sentences])
+            passed = self._models.worth_reading([sentence.text for sentence in sentences], language)
             sentences = [each for each, passes in zip(sentences, passed, strict=True) if passes or each.rivals()]
-        for sentence, read in zip(sentences, self._models.read([each.text for each in sentences]), strict=True):
+        readings = self._models.read([sentence.text for sentence in sentences], language)
+        for sentence, read in zip(sentences, readings, strict=True):
             sentence.reading, sentence.quintuples, sentence.likely = read
 
     def _judge_of(self, parsed: ParsedReview) -> ReviewJudge:
         """A review that compares in a script which its language's model cannot read is judged sentence by sentence."""
         comparing = (each for each in parsed.sentences if each.likely or each.rivals())
-        whole = all(language_of(each.text) == parsed.language for each in comparing)
+        whole = all(language_of(each.text, parsed.language) == parsed.language for each in comparing)
         return self._by_review if whole and self._models.judges_reviews(parsed.language) else self._by_sentence
 
     def _finished(self, parsed: ParsedReview, judged: JudgedReview) -> JudgedReview:

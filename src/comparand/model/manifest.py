@@ -5,11 +5,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field, StrictInt, model_validator
 
 from comparand.errors import InputError
 from comparand.files import sha256, write_whole
-from comparand.text.language import LANGUAGES
+from comparand.validation import validated
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -28,9 +30,10 @@ _LARGEST = 16 * 2**20
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
-    format_version: int = FORMAT_VERSION
+    format_version: StrictInt = FORMAT_VERSION
     system: str
-    language: str
+    languages: Annotated[list[str], Field(min_length=1)]
+    """The ISO 639 codes of the languages that it was taught."""
     tasks: list[str]
     """What it was trained for: `extract`, `prefer`, and `analyze` if it needs no other model beside it."""
     topics: list[str | None] = field(default_factory=list)
@@ -43,6 +46,14 @@ class Manifest:
     figures: list[dict[str, Any]] = field(default_factory=list)
     """Measured accuracy for the report: `name`, `value` in percent, and what it was measured `on`."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, content: Any) -> Any:
+        """Format 1 has one `language` in place of `languages`."""
+        if isinstance(content, dict) and "language" in content:
+            return {"languages": [content["language"]], **content, "format_version": FORMAT_VERSION}
+        return content
+
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         path = folder / MANIFEST
@@ -50,7 +61,7 @@ class Manifest:
             with path.open("rb") as file:
                 content = json.loads(file.read(_LARGEST))
         except OSError as error:
-            hint = "Give --model `default`, or a folder that `comparand train` finished."
+            hint = "The model must be `default`, or a folder that `comparand train` finished."
             raise InputError(f"{folder} is not a model folder ({MANIFEST}: {error.strerror}). {hint}") from error
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is damaged: it is not valid JSON ({error}).") from error
@@ -60,16 +71,15 @@ class Manifest:
                 f"The model {folder} has format version {version}, and this comparand reads up to {FORMAT_VERSION}. "
                 "Upgrade comparand."
             )
-        kinds = {"format_version": int, "system": str, "language": str, "tasks": list, "files": dict}
-        kinds |= {"thresholds": dict, "recipe": dict, "data": list, "training": dict, "figures": list}
-        for key, kind in kinds.items():
-            if not isinstance(content, dict) or not isinstance(content.get(key), kind):
-                raise InputError(f"{path} is damaged: {key!r} is missing or of the wrong type.")
-        if content["system"] not in (OWN_SYSTEM, *PAPER_SYSTEMS):
-            raise InputError(f"The model {folder} is a {content['system']!r} system, which this comparand cannot run.")
-        if content["language"] not in LANGUAGES:
-            raise InputError(f"{path} is for the language {content['language']!r}. Expected en or zh.")
-        return cls(**{key: content[key] for key in kinds}, topics=content.get("topics", []))
+        try:
+            manifest = validated(cls, content)
+        except ValueError as error:
+            raise InputError(f"{path} is damaged: {error}") from error
+        if not manifest.files:
+            raise InputError(f"The model {folder} is damaged: {MANIFEST} does not list its files.")
+        if manifest.system not in (OWN_SYSTEM, *PAPER_SYSTEMS):
+            raise InputError(f"The model {folder} is a {manifest.system!r} system, which this comparand cannot run.")
+        return manifest
 
     def verify(self, folder: Path) -> None:
         """Raise unless every listed file is there, unchanged."""

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from comparand.errors import InputError
-from comparand.model.manifest import OWN_SYSTEM, Manifest
+from comparand.model.manifest import MANIFEST, OWN_SYSTEM, Manifest
 from comparand.model.model import Model
 from comparand.model.outputs import Decision, Decisions, Reading
 from comparand.model.runtime import JUDGE, Hardware, open_model
 from comparand.protocols import Extractor, Judge
 from comparand.records import Against, Judgement, Quintuple
-from comparand.text.language import LANGUAGES, language_of
+from comparand.text.language import LATIN_SCRIPT, language_of
 from comparand.text.masking import Question
 
 T = TypeVar("T")
@@ -29,6 +29,14 @@ _REMEMBERED = 5000
 
 DEFAULT = "default"
 SHIPPED = Path(__file__).parent.parent / "models"
+_TASKS = ("analyze", "extract", "prefer")
+
+
+def shipped_folders() -> dict[str, Path]:
+    """The shipped folder of each language. Of two that list a language, the one with fewer languages serves it."""
+    listed = {path.parent: Manifest.read(path.parent).languages for path in sorted(SHIPPED.glob(f"*/{MANIFEST}"))}
+    broadest_first = sorted(listed, key=lambda folder: -len(listed[folder]))
+    return {language: folder for folder in broadest_first for language in listed[folder]}
 
 
 class Models:
@@ -49,18 +57,25 @@ class Models:
         self._hardware, self._invented = Hardware(device, threads), invented
         self._own = None if name == DEFAULT else Path(name)
         self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
+        self._shipped = shipped_folders()
         self._loaded: dict[Path, object] = {}
-        self._read: dict[str, tuple[Reading, list[Quintuple], bool]] = {}
+        self._read: dict[tuple[str, str], tuple[Reading, list[Quintuple], bool]] = {}
         self._decided: dict[Question, Decisions] = {}
         if self._own:
             # A damaged folder is reported now, not after the input has been read.
             self._manifests[self._own].verify(self._own)
 
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """The taught languages: those of the shipped models, and of a user's folder that does every task."""
+        own = self._manifests[self._own] if self._own else None
+        return tuple(sorted({*self._shipped, *(own.languages if own and set(own.tasks) >= set(_TASKS) else ())}))
+
     @property
     def fingerprint(self) -> str:
         """Changes with any weight or threshold in use."""
-        folders = [self._folder(language, task) for language in LANGUAGES for task in ("analyze", "extract", "prefer")]
-        hashes = [self._manifest(folder).fingerprint for folder in folders if folder.exists()]
+        folders = [self._folder(language, task) for language in self.languages for task in _TASKS]
+        hashes = [self._manifest(folder).fingerprint for folder in folders]
         return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
 
     @property
@@ -68,15 +83,14 @@ class Models:
         """The measured accuracy for each language. A user's folder gives its own figures, which may be none."""
         own = self._manifests[self._own] if self._own else None
         return {
-            language: (own if own and own.language == language else self._manifest(SHIPPED / language)).figures
-            for language in LANGUAGES
-            if (SHIPPED / language).exists()
+            language: (own if own and language in own.languages else self._manifest(self._shipped[language])).figures
+            for language in self.languages
         }
 
     @cached_property
     def words(self) -> frozenset[str]:
         """Ordinary English words, which are never taken for a misspelt name."""
-        return frozenset(word.lstrip("Ġ▁").lower() for word in self._model("en").tokenizer.get_vocab())
+        return frozenset(word.lstrip("Ġ▁").lower() for word in self._model(LATIN_SCRIPT).tokenizer.get_vocab())
 
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
         return _routed(sentences, str, self._extract)
@@ -87,11 +101,15 @@ class Models:
 
         return _routed(sentences, unmasked, lambda language, some: self._judge(language).prefer(some))
 
-    def worth_reading(self, sentences: Sequence[str]) -> list[bool]:
-        """The gate."""
-        return _routed(sentences, str, lambda language, some: self._model(language).worth_reading(some))
+    def worth_reading(self, sentences: Sequence[str], review_language: str | None = None) -> list[bool]:
+        """Whether each sentence passes the gate."""
+        return _routed(
+            sentences, str, lambda language, some: self._model(language).worth_reading(some), review_language
+        )
 
-    def read(self, sentences: Sequence[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
+    def read(
+        self, sentences: Sequence[str], review_language: str | None = None
+    ) -> list[tuple[Reading, list[Quintuple], bool]]:
         """For each sentence: the reading, its quintuples, and whether it may compare with an unnamed counterpart."""
 
         def read(language: str, some: list[str]) -> list[tuple[Reading, list[Quintuple], bool]]:
@@ -106,11 +124,12 @@ class Models:
             ]
             return list(zip(readings, found, likely, strict=True))
 
-        known = {sentence: self._read[sentence] for sentence in sentences if sentence in self._read}
-        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in known]
-        known.update(zip(new, _routed(new, str, read), strict=True))
+        keys = [(language_of(sentence, review_language), sentence) for sentence in sentences]
+        known = {key: self._read[key] for key in keys if key in self._read}
+        new = [key for key in dict.fromkeys(keys) if key not in known]
+        known.update(zip(new, _routed([sentence for _, sentence in new], str, read, review_language), strict=True))
         self._read.update(islice(known.items(), max(_REMEMBERED - len(self._read), 0)))
-        return [known[sentence] for sentence in sentences]
+        return [known[key] for key in keys]
 
     def decide(self, questions: Sequence[Question]) -> list[Decisions]:
         def decide(language: str, some: list[Question]) -> list[Decisions]:
@@ -148,9 +167,11 @@ class Models:
         return self._manifests[folder]
 
     def _folder(self, language: str, task: str) -> Path:
-        if self._own and (own := self._manifests[self._own]).language == language and task in own.tasks:
+        if self._own and language in (own := self._manifests[self._own]).languages and task in own.tasks:
             return self._own
-        return SHIPPED / language
+        if language not in self._shipped:
+            raise InputError(f"No model in {SHIPPED} is for the language {language!r}. Install comparand again.")
+        return self._shipped[language]
 
     def _model(self, language: str) -> Model:
         return cast(Model, self._opened(language, "analyze"))
@@ -186,11 +207,16 @@ def _in_sentence(quintuple: Quintuple) -> bool:
     return min((span.start for span in spans), default=-1) >= 0
 
 
-def _routed(items: Sequence[T], text_of: Callable[[T], str], run: Callable[[str, list[T]], Sequence[R]]) -> list[R]:
+def _routed(
+    items: Sequence[T],
+    text_of: Callable[[T], str],
+    run: Callable[[str, list[T]], Sequence[R]],
+    review_language: str | None = None,
+) -> list[R]:
     """Run each language's items together, and give the results back in order."""
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for index, item in enumerate(items):
-        groups[language_of(text_of(item))].append(index)
+        groups[language_of(text_of(item), review_language)].append(index)
     results: dict[int, R] = {}
     for language, indices in groups.items():
         results.update(zip(indices, run(language, [items[index] for index in indices]), strict=True))

@@ -8,7 +8,8 @@ from typing import Any
 
 from comparand.text.markup import plain
 
-LANGUAGES = ("en", "zh")
+LATIN_SCRIPT, HAN_SCRIPT = LANGUAGES = ("en", "zh")
+"""The language that a sentence is read as when only its script is known. The manifests say which are taught."""
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
@@ -34,12 +35,15 @@ _WIDESPREAD = "ca cs da de en es fi fr hr hu id it ms nl no pl pt ro sk sv tl tr
 _RARE_ODDS = 0.03
 
 
-def language_of(sentence: str) -> str:
-    """`zh` where Chinese characters outnumber Latin words ("iPhone 15 Pro Max更好用" too), else `en`."""
-    if sentence.isascii():
-        return "en"
-    han = len(_HAN.findall(sentence))
-    return "zh" if han and 2 * han >= len(_LATIN_WORD.findall(sentence)) else "en"
+def language_of(sentence: str, review: str | None = None) -> str:
+    """The language that a sentence is read as: that of its `review`, unless the scripts differ.
+
+    The script is Han where Chinese characters outnumber Latin words ("iPhone 15 Pro Max更好用" too).
+    """
+    han = 0 if sentence.isascii() else len(_HAN.findall(sentence))
+    if han and 2 * han >= len(_LATIN_WORD.findall(sentence)):
+        return review if review == "ja" else HAN_SCRIPT
+    return review if review and review != HAN_SCRIPT else LATIN_SCRIPT
 
 
 def review_language(

@@ -129,9 +129,9 @@ def test_without_the_extra_a_model_says_what_to_install(folder):
     ("recipe", "message"),
     [
         ({"system": "gpt"}, "Expected one of: comparand, unicoqe"),
-        ({"system": "unicoqe"}, "lacks the key 'model'"),
+        ({"system": "unicoqe"}, '"model" is missing'),
         ({"system": "unicoqe", "model": "bert"}, "Cannot load the pretrained model"),
-        ({"system": "bert", "model": "bert", "batch": 0}, "batch must not be zero"),
+        ({"system": "bert", "model": "bert", "batch": 0}, '"batch" is 0; expected greater than 0'),
         ({"system": "ed-gat", "model": "bert", "parser": "xx_none"}, "python -m spacy download xx_none"),
         ({"system": "svm", "model": "bert", "dataset": "plain.jsonl"}, "learns from verdicts on named rivals"),
         ({"system": "csr-crf", "model": "bert", "dataset": "plain.jsonl"}, "learns from quintuples"),

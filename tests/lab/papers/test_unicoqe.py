@@ -172,7 +172,7 @@ def test_an_epoch_shows_every_comparison_and_a_new_draw_of_the_rest(negatives, p
 
 
 def test_negatives_is_a_share(trained, tmp_path):
-    with pytest.raises(InputError, match=r"negatives is 50.*from 0 to 1"):
+    with pytest.raises(InputError, match='"negatives" is 50; expected less than or equal to 1'):
         trained(tmp_path, **QUICK | {"negatives": 50})
 
 
@@ -190,4 +190,4 @@ def test_chinese_needs_mt5(bench, trained, tmp_path):
     with pytest.raises(InputError, match=r"has no Chinese.*Use an mT5"):
         trained(tmp_path / "t5", **recipe)
     manifest = trained(tmp_path / "mt5", **recipe | {"model": "mt5", "epochs": 6})
-    assert (manifest.language, manifest.training["dev"]["score"]) == ("zh", 100)
+    assert (manifest.languages, manifest.training["dev"]["score"]) == (["zh"], 100)

@@ -108,11 +108,12 @@ def test_another_run_is_not_replaced_unasked(job, overfitted, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"epoch": 3}, "Unknown recipe key 'epoch'"),
+        ({"epoch": 3}, '"epoch" is an unknown key; expected one of language, encoder'),
         ({"epochs": 0}, "not a trained model folder"),
-        ({"epochs": "3"}, "epochs is '3'"),
-        ({"rate": -1}, "must not be negative"),
-        ({"language": "fr"}, "Expected one of en, zh"),
+        ({"epochs": "3"}, '"epochs" is "3"'),
+        ({"rate": -1}, '"rate" is -1; expected greater than'),
+        ({"language": "fr"}, "expected one of en, zh"),
+        ({"data": [{"nme": "x"}]}, r'"data\[0\].nme" is an unknown key; expected one of name, repeat'),
         ({"data": [{"name": "nothing-*.jsonl"}]}, "neither a labelled file nor"),
         ({"data": [{"name": "labels.jsonl"}]}, "No sentence is left for dev"),
     ],

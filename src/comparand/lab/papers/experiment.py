@@ -17,14 +17,15 @@ from comparand.evaluation.quintuples import exact_f1
 from comparand.evaluation.scoring import Question, gold_quintuples, questions
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import History
+from comparand.lab.training.recipe import Count, known_keys_only
 from comparand.model.manifest import Manifest
 from comparand.protocols import Extractor, Judge
 from comparand.text.language import language_of
 
 Task = Literal["extract", "prefer"]
-_POSITIVE = ("epochs", "batch", "rate", "most_tokens", "width", "heads", "assign_every", "trees", "depth", "cost")
 
 
+@known_keys_only
 @dataclass(frozen=True, kw_only=True)
 class PaperRecipe:
     system: str
@@ -32,12 +33,7 @@ class PaperRecipe:
     """A corpus by name, or a labelled file relative to the recipe."""
     dev: str = ""
     """A labelled file to choose the epoch on. By default the corpus's own dev split, or else a tenth of the data."""
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name in _POSITIVE:
-            if not getattr(self, name, 1):
-                raise InputError(f"The recipe's {name} must not be zero.")
+    seed: Count = 0
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,7 @@ class Experiment:
         best = max(reversed(history.curve), key=lambda scores: scores["score"])
         return Manifest(
             system=self.recipe.system,
-            language=self.language,
+            languages=[self.language],
             tasks=[self.task],
             recipe=asdict(self.recipe),
             data=[{"name": self.recipe.dataset, "train": len(self.train), "dev": len(self.dev)}],

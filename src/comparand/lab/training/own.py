@@ -27,7 +27,7 @@ from comparand.lab.training.sources import Split, read_source
 from comparand.lab.training.system import System
 from comparand.lab.training.tuning import dev_reviews, tune
 from comparand.model.manifest import MANIFEST, OWN_SYSTEM, Manifest
-from comparand.model.models import DEFAULT, SHIPPED
+from comparand.model.models import DEFAULT, shipped_folders
 from comparand.model.outputs import Thresholds
 from comparand.model.runtime import ASPECTS, GATE, Hardware, OnnxGraph, open_model
 
@@ -42,7 +42,7 @@ def train_own(job: Job) -> Manifest:
             "No sentence is left for dev, on which the checkpoint is chosen. Raise dev_share, or add data."
         )
     gate_data = _gate_data(job, recipe, splits)
-    origin = SHIPPED / recipe.language if recipe.encoder == DEFAULT else job.base / recipe.encoder
+    origin = shipped_folders()[recipe.language] if recipe.encoder == DEFAULT else job.base / recipe.encoder
     parent = Manifest.read(origin) if (origin / MANIFEST).exists() else None
     if not (recipe.epochs or parent or recipe.adapter):
         raise InputError(f"epochs must not be zero, since the encoder {recipe.encoder} is not a trained model folder.")
@@ -75,7 +75,7 @@ def train_own(job: Job) -> Manifest:
     files = export(network, tokenizer, job.out, origin if unchanged else None) + ([ADAPTER] if adapter else [])
     manifest = Manifest(
         system=OWN_SYSTEM,
-        language=recipe.language,
+        languages=[recipe.language],
         tasks=sorted({*_tasks(splits), *(parent.tasks if parent else ())}),
         topics=topics.given_out,
         thresholds=parent.thresholds if parent else asdict(Thresholds()),

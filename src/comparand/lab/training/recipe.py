@@ -2,33 +2,46 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar
+
+from pydantic import ConfigDict, Field, StrictBool, with_config
 
 from comparand.errors import InputError
 from comparand.text.language import LANGUAGES
+from comparand.validation import validated
 
 T = TypeVar("T")
 
+Count = Annotated[int, Field(strict=True, ge=0)]
+Size = Annotated[int, Field(strict=True, gt=0)]
+Amount = Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
+Rate = Annotated[Amount, Field(gt=0)]
+Share = Annotated[Amount, Field(le=1)]
+Flag = StrictBool
+known_keys_only = with_config(ConfigDict(extra="forbid"))
 
+
+@known_keys_only
 @dataclass(frozen=True)
 class Source:
     """A corpus by name, or labelled files by a pattern relative to the recipe."""
 
     name: str
-    repeat: float = 1.0
+    repeat: Amount = 1.0
     """How often an epoch shows each sentence, on average."""
-    negatives: float = 1.0
+    negatives: Amount = 1.0
     """The share of the sentences with no comparison that an epoch shows."""
-    derived: float = 0.0
+    derived: Amount = 0.0
     """The share of the sentences whose quintuples also serve as verdicts."""
-    dev_share: float = 0.0
+    dev_share: Amount = 0.0
     """The share of a file's reviews that is set aside as dev. A corpus brings its own."""
     held_out: tuple[str, ...] = ()
     """Review files whose sentences are all dev."""
 
 
+@known_keys_only
 @dataclass(frozen=True)
 class Recipe:
     """The recipe of our own network."""
@@ -36,39 +49,36 @@ class Recipe:
     language: str
     encoder: str
     """A Hugging Face name or folder; or `default` or a model folder, to fine-tune it."""
-    data: tuple[Source, ...]
-    layers: int = 0
+    data: Annotated[tuple[Source, ...], Field(min_length=1)]
+    layers: Count = 0
     """Keep only this many of the encoder's layers. 0 keeps all."""
-    rank: int = 0
+    rank: Count = 0
     """Train a low-rank adapter of this rank in place of the encoder's matrices. 0 trains them all."""
     adapter: str = ""
     """An adapter file to start from."""
-    epochs: int = 10
+    epochs: Count = 10
     """With 0, a trained network stays as it is, and its thresholds, aspect tagger and gate are made anew."""
-    rate: float = 1e-4
-    head_rate: float = 1e-3
-    batch_tokens: int = 768
-    augmentation: float = 0.4
-    joined: int = 0
+    rate: Rate = 1e-4
+    head_rate: Rate = 1e-3
+    batch_tokens: Size = 768
+    augmentation: Amount = 0.4
+    joined: Count = 0
     """How many two-rival sentences each epoch makes by joining one-rival ones."""
-    averaging: float = 0.7
-    seed: int = 0
+    averaging: Amount = 0.7
+    seed: Count = 0
     gate_reviews: tuple[str, ...] = ()
     """Unlabelled review files to distil a gate on. Without them the model has no gate."""
     gate_dev_reviews: tuple[str, ...] = ()
     """Other review files, on which the gate's threshold is set."""
-    gate_sentences: int = 60_000
+    gate_sentences: Count = 60_000
 
     def __post_init__(self) -> None:
         if self.language not in LANGUAGES:
-            raise InputError(f"language is {self.language!r}. Expected one of {', '.join(LANGUAGES)}.")
-        for name in ("rate", "head_rate", "batch_tokens", "data"):
-            if not getattr(self, name):
-                raise InputError(f"{name} must not be zero or empty.")
+            raise ValueError(f'"language" is "{self.language}"; expected one of {", ".join(LANGUAGES)}.')
         if self.adapter and not self.rank:
-            raise InputError("An adapter needs the rank that it was trained with.")
+            raise ValueError("an adapter needs the rank that it was trained with.")
         if bool(self.gate_reviews) != bool(self.gate_dev_reviews):
-            raise InputError("A gate needs both gate_reviews and gate_dev_reviews.")
+            raise ValueError("a gate needs both gate_reviews and gate_dev_reviews.")
 
 
 def read_table(path: Path) -> dict[str, Any]:
@@ -80,25 +90,13 @@ def read_table(path: Path) -> dict[str, Any]:
         raise InputError(f"The recipe {path} is not valid TOML: {error}.") from error
 
 
+class RecipeError(InputError):
+    """A recipe with a wrong key or value. Whoever read it from a file adds the file's name."""
+
+
 def from_table(kind: type[T], table: Mapping[str, Any]) -> T:
-    """Build the dataclass `kind`, naming any key that is unknown, missing, negative or of the wrong type."""
-    hints = get_type_hints(kind)
-    if unknown := table.keys() - hints.keys():
-        raise InputError(f"Unknown recipe key {min(unknown)!r}. Expected some of: {', '.join(hints)}.")
-    for each in fields(kind):  # type: ignore[arg-type]
-        if each.default is MISSING and each.default_factory is MISSING and each.name not in table:
-            raise InputError(f"The recipe lacks the key {each.name!r}.")
-    return kind(**{key: _converted(key, value, hints[key]) for key, value in table.items()})
-
-
-def _converted(key: str, value: Any, hint: Any) -> Any:
-    if get_origin(hint) is tuple and isinstance(value, list | tuple):
-        return tuple(_converted(key, each, get_args(hint)[0]) for each in value)
-    if hasattr(hint, "__dataclass_fields__") and isinstance(value, Mapping):
-        return from_table(hint, value)
-    if type(value) is not hint and not (hint is float and type(value) is int):
-        expected = "list" if get_origin(hint) is tuple else hint.__name__
-        raise InputError(f"The recipe's {key} is {value!r}. Expected a value of type {expected}.")
-    if hint in (int, float) and value < 0:
-        raise InputError(f"The recipe's {key} is {value!r}. It must not be negative.")
-    return value
+    """Build the dataclass `kind`, naming any key that is unknown, missing, out of range or of the wrong type."""
+    try:
+        return validated(kind, table)
+    except ValueError as error:
+        raise RecipeError(f"In the recipe, {error}") from error

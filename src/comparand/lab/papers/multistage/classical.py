@@ -23,7 +23,7 @@ from comparand.lab.papers.storage import open_pretrained, read_module, write_mod
 from comparand.lab.papers.vectors import Frozen, writable
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import History
-from comparand.lab.training.recipe import from_table
+from comparand.lab.training.recipe import Amount, Count, from_table
 from comparand.model.manifest import Manifest
 
 _RULES, _CRFS = "rules.json", [f"{role}.crfsuite" for role in ROLES]
@@ -32,15 +32,15 @@ _RULES, _CRFS = "rules.json", [f"{role}.crfsuite" for role in ROLES]
 @dataclass(frozen=True, kw_only=True)
 class Recipe(PaperRecipe):
     model: str
-    layers: int = 0
+    layers: Count = 0
     """Read the span vectors off this layer of the model. 0 is the last."""
     parser: str = ""
-    radius: int = 5
-    support: int = 5
+    radius: Count = 5
+    support: Count = 5
     """The sentences that a keyword or a rule needs."""
-    confidence: float = 0.7
-    iterations: int = 100
-    penalty: float = 0.1
+    confidence: Amount = 0.7
+    iterations: Count = 100
+    penalty: Amount = 0.1
     """On the squares of the CRFs' weights."""
 
 
@@ -87,7 +87,7 @@ def train(job: Job) -> Manifest:
 
 def load(folder: Path, manifest: Manifest, device: torch.device) -> Stages:
     mined = json.loads((folder / _RULES).read_text(encoding="utf-8"))
-    parser, rules = open_parser(folder / PARSER, manifest.language), mined["rules"] and Rules(**mined["rules"])
+    parser, rules = open_parser(folder / PARSER, manifest.languages[0]), mined["rules"] and Rules(**mined["rules"])
     tagger = Tagger(from_table(Recipe, manifest.recipe), parser, frozenset(mined["keywords"]), rules, _crfs(folder))
     network, tokenizer = open_pretrained(AutoModel, folder)
     stages = Stages(tagger, Frozen(network.to(device), tokenizer), Pairing(network.config.hidden_size))

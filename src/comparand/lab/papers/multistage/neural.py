@@ -21,7 +21,7 @@ from comparand.lab.papers.vectors import Frozen, padded, pieces_of
 from comparand.lab.training.hardware import pool_dropout
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import Schedule, fit
-from comparand.lab.training.recipe import from_table
+from comparand.lab.training.recipe import Amount, Flag, Rate, Size, from_table
 from comparand.model.decoding import whole_words
 from comparand.model.encoding import batches
 from comparand.model.manifest import Manifest
@@ -35,13 +35,13 @@ _SENTENCE_WEIGHT = 4.0
 class Recipe(PaperRecipe):
     model: str
     """BERT itself, or the model whose word vectors the LSTM reads."""
-    width: int = 256
+    width: Size = 256
     """Of each direction of the LSTM."""
-    epochs: int = 25
-    batch: int = 16
-    rate: float = 2e-5
-    head_rate: float = 1e-3
-    alike: bool = False
+    epochs: Size = 25
+    batch: Size = 16
+    rate: Rate = 2e-5
+    head_rate: Amount = 1e-3
+    alike: Flag = False
     """Make each batch from sentences of like length."""
 
 

@@ -22,7 +22,7 @@ from comparand.lab.papers.storage import open_pretrained, write_pretrained
 from comparand.lab.papers.vectors import Frozen
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import History
-from comparand.lab.training.recipe import from_table
+from comparand.lab.training.recipe import Flag, Rate, Size, from_table
 from comparand.model.decoding import Floats, softmax
 from comparand.model.manifest import Manifest
 from comparand.model.runtime import Hardware, OnnxGraph
@@ -36,12 +36,12 @@ class Recipe(PaperRecipe):
     """The paper gives no settings, so the defaults are scikit-learn's."""
 
     model: str
-    trees: int = 100
-    depth: int = 1
+    trees: Size = 100
+    depth: Size = 1
     """Of AdaBoost's trees."""
-    cost: float = 1.0
+    cost: Rate = 1.0
     """The SVM's C."""
-    balanced: bool = False
+    balanced: Flag = False
     """Weigh the classes equally, in the forest and the SVM."""
 
 

@@ -24,7 +24,7 @@ from comparand.lab.papers.vectors import Frozen
 from comparand.lab.training.hardware import pool_dropout
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import Schedule, fit
-from comparand.lab.training.recipe import from_table
+from comparand.lab.training.recipe import Amount, Count, Flag, Rate, Share, Size, from_table
 from comparand.model.encoding import batches
 from comparand.model.manifest import Manifest
 from comparand.records import Judgement
@@ -36,20 +36,20 @@ _WEIGHTS, _BATCH_NODES = "gat.safetensors", 1024
 class Recipe(PaperRecipe):
     model: str
     parser: str = ""
-    layers: int = 8
-    heads: int = 6
-    width: int = 50
+    layers: Count = 8
+    heads: Size = 6
+    width: Size = 50
     """Of each head."""
-    dropout: float = 0.3
-    residual: bool = False
+    dropout: Share = 0.3
+    residual: Flag = False
     """Add each layer's input to its output, with which a deep stack learns in far fewer epochs."""
-    epochs: int = 30
-    batch: int = 16
-    rate: float = 5e-4
-    decay: bool = False
+    epochs: Size = 30
+    batch: Size = 16
+    rate: Rate = 5e-4
+    decay: Flag = False
     """Let the rate fall to zero."""
-    weight_decay: float = 1e-4
-    alike: bool = False
+    weight_decay: Amount = 1e-4
+    alike: Flag = False
     """Make each batch from sentences of like length."""
 
 
@@ -149,7 +149,7 @@ def train(job: Job) -> Manifest:
 
 
 def load(folder: Path, manifest: Manifest, device: torch.device) -> Classifier:
-    parser, recipe = open_parser(folder / PARSER, manifest.language), from_table(Recipe, manifest.recipe)
+    parser, recipe = open_parser(folder / PARSER, manifest.languages[0]), from_table(Recipe, manifest.recipe)
     classifier = _classifier(parser, *open_pretrained(AutoModel, folder), recipe, device)
     read_module(folder / _WEIGHTS, classifier.network)
     return classifier

@@ -20,7 +20,7 @@ from comparand.lab.papers.vectors import padded, pieces_of
 from comparand.lab.training.hardware import pool_dropout
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import Schedule, fit
-from comparand.lab.training.recipe import from_table
+from comparand.lab.training.recipe import Amount, Count, Flag, Rate, Size, from_table
 from comparand.model.encoding import batches
 from comparand.model.manifest import Manifest
 from comparand.records import Judgement
@@ -31,20 +31,20 @@ _SEGMENTS, _BATCH_TOKENS = "segments.safetensors", 1024
 @dataclass(frozen=True, kw_only=True)
 class Recipe(PaperRecipe):
     model: str
-    segments: bool = False
-    epochs: int = 20
-    batch: int = 16
-    rate: float = 5e-5
-    weight_decay: float = 0.01
-    warmup_steps: int = 500
-    most_tokens: int = 100
-    oversample: bool = False
+    segments: Flag = False
+    epochs: Size = 20
+    batch: Size = 16
+    rate: Rate = 5e-5
+    weight_decay: Amount = 0.01
+    warmup_steps: Count = 500
+    most_tokens: Size = 100
+    oversample: Flag = False
     """Draw from the smaller classes until they equal the largest."""
-    per_class: int = 0
+    per_class: Count = 0
     """Draw this many sentences of each class."""
     cross: str = ""
     """The other corpus of a cross-dataset experiment, on which the benchmark tests."""
-    alike: bool = False
+    alike: Flag = False
     """Make each batch from sentences of like length."""
 
 

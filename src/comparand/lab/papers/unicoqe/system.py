@@ -19,31 +19,26 @@ from comparand.lab.papers.unicoqe.template import render, written
 from comparand.lab.training.hardware import pool_dropout
 from comparand.lab.training.job import Job
 from comparand.lab.training.loop import Schedule, fit
-from comparand.lab.training.recipe import from_table
+from comparand.lab.training.recipe import Amount, Flag, Rate, Share, Size, from_table
 from comparand.model.manifest import Manifest
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(PaperRecipe):
     model: str
-    epochs: int = 60
-    batch: int = 24
-    rate: float = 3e-4
-    warmup: float = 0.0
-    most_tokens: int = 256
-    assign_every: int = 1
+    epochs: Size = 60
+    batch: Size = 24
+    rate: Rate = 3e-4
+    warmup: Amount = 0.0
+    most_tokens: Size = 256
+    assign_every: Size = 1
     """The multi-tuple sentences of this many steps are decoded together, which is far faster on a CPU."""
-    alike: bool = False
+    alike: Flag = False
     """Make each half of a batch from sentences of like length."""
-    negatives: float = 1.0
+    negatives: Share = 1.0
     """The share of the sentences with no comparison that an epoch shows."""
-    frozen_embeddings: bool = False
+    frozen_embeddings: Flag = False
     """Leave the word embeddings as they are. Their gradient takes a sixth of a step on a CPU."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.negatives > 1:
-            raise InputError(f"The recipe's negatives is {self.negatives}. Expected a share, from 0 to 1.")
 
 
 @dataclass(frozen=True)
