@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from comparand.backends import open_models
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
 from comparand.model.models import Models
@@ -144,7 +145,9 @@ def main() -> None:
     chosen: list[Item] = []
     for domain, count in (each.split("=") for each in args.counts):
         pool = unlabelled(args.reviews, domain, args.exclude)
-        chosen += by_doubt(pool, int(count), Models(args.model, threads=1)) if args.model else by_kind(pool, int(count))
+        chosen += (
+            by_doubt(pool, int(count), open_models(args.model, threads=1)) if args.model else by_kind(pool, int(count))
+        )
     size = -(-len(chosen) // args.sheets)
     for sheet in range(args.sheets):
         part = chosen[sheet * size : (sheet + 1) * size]

@@ -12,11 +12,11 @@ from pathlib import Path
 from answers import stand_off
 from sheets import Item, by_kind, items, place_of, question_of, rivals_in, sentence_of, unlabelled
 
+from comparand.backends import open_models
 from comparand.model.decoding import decisions_of, softmax
 from comparand.model.manifest import OWN_SYSTEM, Manifest
 from comparand.model.model import Model
-from comparand.model.models import Models
-from comparand.model.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Reading, Decision, Thresholds
+from comparand.model.outputs import COUNTERPARTS, WINNER_COLUMNS, WINNERS, Decision, Reading, Thresholds
 from comparand.model.runtime import Hardware, open_model
 from comparand.records import Against, Quintuple, Span
 
@@ -86,7 +86,7 @@ def taught(teacher: Path, pool: Sequence[Item], agreeing: bool) -> list[Item]:
     """A paper's system gives quintuples alone, and no measure of doubt. Agreement stands in for being sure."""
     sentences, manifest = [*map(sentence_of, pool)], Manifest.read(teacher)
     if manifest.system != OWN_SYSTEM:
-        found = Models(teacher).extract(sentences)
+        found = open_models(teacher).extract(sentences)
         return [{"quintuples": written(each, item)} for each, item in zip(found, pool, strict=True)]
     model = open_model(teacher, manifest, Hardware())
     readings = model.read(sentences)

@@ -15,10 +15,11 @@ from comparand.lab.papers import systems
 from comparand.lab.papers.unicoqe.generator import Generator
 from comparand.lab.papers.unicoqe.system import order_losses
 from comparand.model.manifest import Manifest
+from comparand.model.runtime import Hardware
 
 
 def losses(folder: Path, examples: Sequence[Example], device: str = "auto") -> list[dict[str, float]]:
-    generator = systems.load(folder, Manifest.read(folder), device)
+    generator = systems.load(folder, Manifest.read(folder), Hardware(device))
     if not isinstance(generator, Generator):
         raise InputError(f"{folder} is not a generative model. Expected a unicoqe or a vanilla.")
     return order_losses(generator, examples)

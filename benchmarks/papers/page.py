@@ -7,10 +7,10 @@ import json
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from comparand.lab.papers.systems import implementation
 from comparand.lab.training.recipe import from_table
 from comparand.model.manifest import PAPER_SYSTEMS
 
@@ -29,7 +29,7 @@ Row = Sequence[object]
 
 def read_runs() -> Runs:
     paths = sorted((ROOT / "benchmarks/results").glob("*.json"))
-    return {p.stem: json.loads(p.read_text(encoding="utf-8")) for p in paths if p.stem.startswith(tuple(PAPER_SYSTEMS))}
+    return {p.stem: json.loads(p.read_text(encoding="utf-8")) for p in paths if p.stem.startswith(PAPER_SYSTEMS)}
 
 
 def kind_of(recipe: dict[str, Any]) -> tuple[str, str]:
@@ -78,8 +78,7 @@ def departures(recipe: dict[str, Any]) -> str:
     for path in sorted(ROOT.glob("recipes/papers/exact/*.toml")):
         written = tomllib.loads(path.read_text(encoding="utf-8"))
         if kind_of(written) == kind_of(recipe):
-            kind = import_module(f"comparand.lab.papers.{PAPER_SYSTEMS[written['system']]}").Recipe
-            exact = asdict(from_table(kind, written))
+            exact = asdict(from_table(implementation(written["system"]).Recipe, written))
             changed = [key for key in exact if key != "system" and recipe.get(key, exact[key]) != exact[key]]
             return ", ".join(f"{key} {short(recipe[key])} ({short(exact[key])})" for key in changed) or "none"
     return "the papers have no such run"

@@ -6,12 +6,13 @@ from itertools import islice
 from os import PathLike
 from typing import Any
 
+from comparand.backends import open_models
 from comparand.catalog.catalog import Catalog
 from comparand.errors import InputError
 from comparand.judging import discovery
 from comparand.judging.pipeline import Pipeline
 from comparand.judging.results import JudgedReview
-from comparand.model.models import DEFAULT, Models
+from comparand.model.models import DEFAULT
 from comparand.reading.reader import as_reviews
 from comparand.records import Comparison, Judgement, Quintuple, Review, Verdict
 from comparand.topics.matching import TopicFinder
@@ -29,7 +30,7 @@ class Analyzer:
     def __init__(self, model: str | PathLike[str] = DEFAULT, *, device: str = "auto") -> None:
         if not isinstance(model, str | PathLike):
             raise InputError(f"model is {model!r:.60}. Expected a model's name or folder.")
-        self._models = Models(model, device=device)
+        self._models = open_models(model, device=device)
 
     def extract(self, sentences: Iterable[str]) -> list[list[Quintuple]]:
         """The quintuples of each sentence, with spans that index the string as given."""

@@ -58,7 +58,7 @@ def labelled(tmp_path):
 
 @pytest.fixture
 def run(monkeypatch):
-    monkeypatch.setattr("comparand.model.models.Models", lambda name, invented: Keyword(name))
+    monkeypatch.setattr("comparand.backends.open_models", lambda name, invented: Keyword(name))
     app = typer.Typer()
     app.command()(evaluate)
     return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)

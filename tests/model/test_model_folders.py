@@ -1,6 +1,8 @@
 import json
 import logging
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import onnxruntime
@@ -86,6 +88,18 @@ def test_it_says_so_when_a_gpu_was_asked_for_and_is_not_used(caplog, monkeypatch
     monkeypatch.setattr(logging.getLogger("comparand"), "propagate", True)
     assert Analyzer(device="cuda").extract(["It is faster than the Z3."])[0]
     assert "the CPU is used" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("program", "unwanted"),
+    [
+        ("import comparand; comparand.Analyzer().extract(['It is faster.'])", ["torch", "comparand.lab"]),
+        ("import comparand.cli.main", ["pydantic", "onnxruntime", "numpy"]),
+    ],
+)
+def test_slow_modules_are_not_imported_unless_needed(program, unwanted):
+    call = [sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"]
+    assert not set(subprocess.check_output(call, text=True).split()).intersection(unwanted)
 
 
 def test_the_weights_fit_the_size_limits():

@@ -28,11 +28,11 @@ def evaluate(
     from rich.console import Console
     from rich.text import Text
 
+    from comparand.backends import open_models
     from comparand.corpora.loading import load
     from comparand.corpora.published import CORPORA
     from comparand.errors import InputError
     from comparand.evaluation.scoring import questions, score
-    from comparand.model.models import Models
 
     messages = Console(stderr=True)
     # Everything is read first, so that a mistake in the last file does not wait for the scores of the others.
@@ -42,8 +42,8 @@ def evaluate(
         if all(example.quintuples is None for example in examples) and not questions(examples):
             raise InputError(f"{name} has nothing to score: neither quintuples nor verdicts on named rivals.")
 
-    system = Models(model, invented=True)
-    other = None if baseline is None else Models(baseline, invented=True)
+    system = open_models(model, invented=True)
+    other = None if baseline is None else open_models(baseline, invented=True)
     results = []
     for name, examples in loaded.items():
         with messages.status(Text(f"Scoring {name}")):

@@ -16,15 +16,11 @@ from comparand.validation import validated
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 OWN_SYSTEM = "comparand"
-PAPER_SYSTEMS = {
-    **dict.fromkeys(["unicoqe", "vanilla"], "unicoqe.system"),
-    **dict.fromkeys(["csr-crf", "joint-crf"], "multistage.classical"),
-    **dict.fromkeys(["multistage-lstm", "multistage-bert"], "multistage.neural"),
-    **dict.fromkeys(["adaboost", "random-forest", "svm"], "pixie.classical"),
-    **dict.fromkeys(["bert", "albert", "deberta", "xlnet"], "pixie.transformer"),
-    "ed-gat": "pixie.edgat",
-}
-"""The other systems that a folder may hold, each with its module in `comparand.lab.papers`."""
+PAPER_SYSTEMS = (
+    *("unicoqe", "vanilla", "csr-crf", "joint-crf", "multistage-lstm", "multistage-bert"),
+    *("adaboost", "random-forest", "svm", "bert", "albert", "deberta", "xlnet", "ed-gat"),
+)
+"""The other systems that a folder may hold: the papers' extractors, then their preference classifiers."""
 _LARGEST = 16 * 2**20
 
 

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from comparand.errors import InputError
 from comparand.model.manifest import MANIFEST, OWN_SYSTEM, Manifest
@@ -23,6 +22,7 @@ from comparand.text.masking import Question
 
 T = TypeVar("T")
 R = TypeVar("R")
+Opener = Callable[[Path, Manifest, Hardware], Extractor | Judge]
 
 # The first answers are kept, so that the analysis does not repeat the work of discovery.
 _REMEMBERED = 5000
@@ -42,7 +42,8 @@ def shipped_folders() -> dict[str, Path]:
 class Models:
     """Routes each sentence to the model for its language and task. A model is loaded when first needed.
 
-    The papers' systems can give a quintuple with text that is not in the sentence, or with no element at all. Those
+    A folder of one of the papers' systems needs `open_paper_system`, which `backends.open_models` supplies.
+    Such a system can give a quintuple with text that is not in the sentence, or with no element at all. Those
     are left out, unless `invented` keeps them for a scorer to count as wrong.
     """
 
@@ -53,12 +54,14 @@ class Models:
         device: str = "auto",
         threads: int | None = None,
         invented: bool = False,
+        open_paper_system: Opener | None = None,
     ) -> None:
         self._hardware, self._invented = Hardware(device, threads), invented
+        self._open_paper_system = open_paper_system
         self._own = None if name == DEFAULT else Path(name)
         self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
         self._shipped = shipped_folders()
-        self._loaded: dict[Path, object] = {}
+        self._loaded: dict[Path, Extractor | Judge] = {}
         self._read: dict[tuple[str, str], tuple[Reading, list[Quintuple], bool]] = {}
         self._decided: dict[Question, Decisions] = {}
         if self._own:
@@ -174,32 +177,34 @@ class Models:
         return self._shipped[language]
 
     def _model(self, language: str) -> Model:
-        return cast(Model, self._opened(language, "analyze"))
+        if isinstance(model := self._opened(language, "analyze"), Model):
+            return model
+        raise self._unable(language, "analyze")
 
     def _judge(self, language: str) -> Judge:
-        return cast(Judge, self._opened(language, "prefer"))
+        if isinstance(judge := self._opened(language, "prefer"), Judge):
+            return judge
+        raise self._unable(language, "prefer")
 
     def _extract(self, language: str, sentences: list[str]) -> list[list[Quintuple]]:
-        found = cast(Extractor, self._opened(language, "extract")).extract(sentences)
-        return found if self._invented else [[each for each in some if _in_sentence(each)] for some in found]
+        if not isinstance(extractor := self._opened(language, "extract"), Extractor):
+            raise self._unable(language, "extract")
+        found = extractor.extract(sentences)
+        return found if self._invented else [list(filter(_in_sentence, quintuples)) for quintuples in found]
 
-    def _opened(self, language: str, task: str) -> object:
+    def _unable(self, language: str, task: str) -> InputError:
+        folder = self._folder(language, task)
+        return InputError(f"The model {folder} is damaged: {MANIFEST} lists the task {task}, which it cannot do.")
+
+    def _opened(self, language: str, task: str) -> Extractor | Judge:
         folder = self._folder(language, task)
         if folder not in self._loaded:
             manifest = self._manifest(folder)
-            opener = open_model if manifest.system == OWN_SYSTEM else _open_paper_system
+            opener = open_model if manifest.system == OWN_SYSTEM else self._open_paper_system
+            if opener is None:
+                raise InputError(f"The model {folder} is a {manifest.system}. Open it with backends.open_models.")
             self._loaded[folder] = opener(folder, manifest, self._hardware)
         return self._loaded[folder]
-
-
-def _open_paper_system(folder: Path, manifest: Manifest, hardware: Hardware) -> object:
-    try:
-        # By name, since this layer must import without torch.
-        systems = import_module("comparand.lab.papers.systems")
-    except ModuleNotFoundError as error:
-        hint = 'In a clone of comparand, run: pip install ".[papers]"'
-        raise InputError(f"The model {folder} is a {manifest.system}, which needs {error.name}. {hint}") from error
-    return systems.load(folder, manifest, hardware.device)
 
 
 def _in_sentence(quintuple: Quintuple) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
+from comparand.backends import open_models
 from comparand.catalog.catalog import Catalog
 from comparand.judging.discovery import discover
 from comparand.judging.pipeline import Pipeline
 from comparand.judging.results import JudgedReview
-from comparand.model.models import Models
 from comparand.records import Review, Skipped
 from comparand.run.shards import Group, Shard, Workspace
 
@@ -27,15 +27,15 @@ class Analysis:
     min_confidence: float = 0.0
 
     def describe_model(self) -> dict[str, Any]:
-        models = Models(self.model, device=self.device)
+        models = open_models(self.model, device=self.device)
         return {"name": self.model, "fingerprint": models.fingerprint, "figures": models.figures}
 
     def discover(self, reviews: Iterator[Review], threads: int | None) -> Catalog:
-        return discover(Models(self.model, device=self.device, threads=threads), reviews, self.product)
+        return discover(open_models(self.model, device=self.device, threads=threads), reviews, self.product)
 
     def start(self, catalog: Catalog, threads: int | None) -> Analyze:
         """The function that gives one outcome for each review. It loads the model once."""
-        models = Models(self.model, device=self.device, threads=threads)
+        models = open_models(self.model, device=self.device, threads=threads)
         return Pipeline(models, catalog, product=self.product, gate=self.gate, min_confidence=self.min_confidence).run
 
 

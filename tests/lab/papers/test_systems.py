@@ -5,21 +5,21 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from comparand import Analyzer, Preferred
+from comparand.backends import open_models
 from comparand.cli.main import app
 from comparand.corpora.loading import load
 from comparand.errors import InputError
 from comparand.evaluation.scoring import gold_quintuples, score
+from comparand.lab.papers.systems import implementation
 from comparand.lab.papers.unicoqe.generator import Generator
 from comparand.lab.training.recipe import from_table
 from comparand.model.manifest import PAPER_SYSTEMS
-from comparand.model.models import Models
 
 GENERATIVE = {"epochs": 20, "batch": 8, "rate": 5e-3, "assign_every": 10, "most_tokens": 40}
 TUNED = {"epochs": 8, "batch": 6, "rate": 5e-3, "warmup_steps": 2}
@@ -113,7 +113,7 @@ def test_invented_text_is_scored_as_wrong_but_never_given_as_a_span(folder, monk
     folder("unicoqe")
     monkeypatch.setattr(Generator, "_text", lambda self, ids: "(wavo, unknown, unknown, faster, better)")
     assert Analyzer(folder("unicoqe")).extract(["is faster"]) == [[]]
-    [[quintuple]] = Models(folder("unicoqe"), invented=True).extract(["is faster"])
+    [[quintuple]] = open_models(folder("unicoqe"), invented=True).extract(["is faster"])
     assert (quintuple.subject.text, quintuple.subject.start) == ("wavo", -1)
 
 
@@ -148,6 +148,6 @@ def test_a_wrong_recipe_is_named(recipe, message, bench, trained, tmp_path):
 )
 def test_a_committed_recipe_is_valid(path):
     table = tomllib.loads(path.read_text())
-    recipe = from_table(import_module(f"comparand.lab.papers.{PAPER_SYSTEMS[table['system']]}").Recipe, table)
+    recipe = from_table(implementation(table["system"]).Recipe, table)
     assert path.stem.startswith(recipe.system)
     assert recipe.dataset in path.stem

@@ -5,6 +5,7 @@ from random import Random
 
 from comparand.corpora.loading import load
 from comparand.evaluation.scoring import Report, questions, score_judge
+from comparand.lab.papers import systems
 from comparand.lab.papers.experiment import oversampled
 from comparand.model.manifest import Manifest
 from comparand.model.models import Models
@@ -17,4 +18,5 @@ def cross_scores(folder: Path, data: Path | None = None, device: str = "auto") -
     """Score a model on the test split of its recipe's `cross` corpus, balanced as its training data was."""
     examples = load(Manifest.read(folder).recipe["cross"], "test", data)
     drawn = oversampled(questions(examples), Random(0), _PER_CLASS)
-    return score_judge(Models(folder, device=device), [examples[question.example] for question in drawn])
+    models = Models(folder, device=device, open_paper_system=systems.load)
+    return score_judge(models, [examples[question.example] for question in drawn])
