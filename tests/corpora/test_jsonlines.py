@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from comparand.corpora.examples import Example, Rival, VerdictLabel
+from comparand.corpora.examples import Example, ReasonLabel, Rival, VerdictLabel
 from comparand.corpora.loading import load
 from comparand.errors import InputError
 from comparand.records import Preference, Preferred, Quintuple, Span, Switch
@@ -86,6 +86,25 @@ def test_null_stands_for_a_missing_key_and_other_keys_of_a_line_are_ignored(tmp_
     assert example == Example("Bop \ud83d", (0, 5), rivals=(Rival(((0, 3),), VerdictLabel(None)),), complete=True)
 
 
+def test_a_whole_review_has_reasons_anywhere_in_its_text(tmp_path):
+    reasons = [{"place": "Too many ads", "topic": "ads"}, {"place": [14, 27]}]
+    record = {
+        "text": "Too many ads.\nCrashes daily. Going to Bop.",
+        "whole": True,
+        "rivals": [{"mentions": ["Bop"], "preferred": "OTHER", "reasons": reasons}],
+        "earlier": {"preferred": "OTHER", "reasons": []},
+        "others": {"preferred": "NONE"},
+    }
+    (example,) = read(tmp_path, record)
+    assert example.whole
+    assert example.rivals[0].verdict.reasons == (ReasonLabel((0, 12), "ads"), ReasonLabel((14, 27)))
+    assert (example.earlier.reasons, example.others.reasons) == ((), None)
+
+
+def with_reason(**keys: object) -> dict[str, object]:
+    return {"text": "Slow now", "rivals": [], "earlier": {"preferred": "OTHER", "reasons": [keys]}}
+
+
 def with_quintuple(**fields: object) -> dict[str, object]:
     return {"text": "It is better", "quintuples": [{"preference": "BETTER", **fields}]}
 
@@ -105,6 +124,10 @@ def with_quintuple(**fields: object) -> dict[str, object]:
         (with_quintuple(opinion=[[6, 12], [0, 2]]), "the pieces [[6, 12], [0, 2]] overlap or are out of order"),
         (with_quintuple(opnion="better"), '"quintuples[0].opnion" is an unknown key; expected one of subject, object'),
         (with_quintuple(opinion="better", preference="good"), '"quintuples[0].preference" is "good"; expected '),
+        (with_reason(topic="speed"), '"earlier.reasons[0].place" is missing'),
+        (with_reason(place="Slow", why=1), '"earlier.reasons[0].why" is an unknown key; expected one of place, topic'),
+        (with_reason(place=[0, 9]), "[0, 9] is not within [0, 8]"),
+        ({"text": "a", "rivals": [], "whole": "yes"}, '"whole" is "yes"; expected a valid boolean'),
         (with_quintuple(), "a quintuple has no subject"),
         ({"text": "a", "rivals": [{"mentions": ["a"]}]}, 'in "rivals[0]", "preferred" is missing'),
         ({"text": "a", "rivals": [{"mentions": [], "preferred": None}]}, 'a rival has no "mentions"'),
@@ -135,8 +158,24 @@ def test_standoff_text_comes_from_reviews_in_or_beside_the_data(tmp_path, stando
 
 
 @pytest.mark.parametrize(
+    ("field", "text"), [("text", "Well.\r\nBop is better."), (["title", "text"], "Hm\nWell.\r\nBop is better.")]
+)
+def test_standoff_without_a_passage_is_all_of_its_fields(tmp_path, standoff, field, text):
+    del standoff["passage"]
+    standoff |= {"field": field, "sha256": hashlib.sha256(text.encode()).hexdigest()[:12]}
+    (example,) = read(tmp_path, standoff, data=tmp_path)
+    assert example.text == text
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
-    [({"row": 1}, "hash differs"), ({"row": 3}, "has no row 3"), ({"file": "ovens"}, "found neither .*ovens.csv.gz")],
+    [
+        ({"field": ["title", 2]}, '"field" is .* expected a column'),
+        ({"field": "body"}, "has no column body; it has title, text"),
+        ({"row": 1}, "hash differs"),
+        ({"row": 3}, "has no row 3"),
+        ({"file": "ovens"}, "found neither .*ovens.csv.gz"),
+    ],
 )
 def test_standoff_that_does_not_resolve(tmp_path, standoff, change, message):
     with pytest.raises(InputError, match=f"line 1: .*{message}"):

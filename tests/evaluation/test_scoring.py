@@ -1,6 +1,7 @@
 """Scoring a system on a labelled file, from Python and with the `evaluate` command."""
 
 import json
+import logging
 import re
 from types import SimpleNamespace
 
@@ -124,3 +125,15 @@ def test_the_command_refuses_data_with_nothing_to_score(run, tmp_path):
     (tmp_path / "tags.tsv").write_text("oak\tB-Object\n")
     with pytest.raises(InputError, match=r"tags\.tsv has nothing to score"):
         run(tmp_path / "tags.tsv")
+
+
+def test_whole_reviews_are_left_out_with_a_warning_and_refused_alone(run, labelled, tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("comparand"), "propagate", True)
+    rivals = [{"mentions": ["Bop"], "preferred": "OTHER"}]
+    review = {"text": "Too many ads. Going to Bop.", "whole": True, "quintuples": [], "rivals": rivals}
+    path = tmp_path / "reviews.jsonl"
+    path.write_text(json.dumps(review))
+    with pytest.raises(InputError, match=r"reviews\.jsonl labels whole reviews"):
+        run(path)
+    assert score(Keyword("better"), load(labelled) + load(str(path))) == score(Keyword("better"), load(labelled))
+    assert f"1 of the {len(RECORDS) + 1} examples are left out" in caplog.text

@@ -31,16 +31,14 @@ def evaluate(
     from comparand.backends import open_models
     from comparand.corpora.loading import load
     from comparand.corpora.published import CORPORA
-    from comparand.errors import InputError
-    from comparand.evaluation.scoring import questions, score
+    from comparand.evaluation.scoring import check_scorable, score
 
     messages = Console(stderr=True)
     # Everything is read first, so that a mistake in the last file does not wait for the scores of the others.
     with messages.status("Reading the labelled data"):
         loaded = {name: load(name, split, data) for name in datasets}
     for name, examples in loaded.items():
-        if all(example.quintuples is None for example in examples) and not questions(examples):
-            raise InputError(f"{name} has nothing to score: neither quintuples nor verdicts on named rivals.")
+        check_scorable(examples, name)
 
     system = open_models(model, invented=True)
     other = None if baseline is None else open_models(baseline, invented=True)

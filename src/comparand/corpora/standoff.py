@@ -32,6 +32,8 @@ def find_passage(
     records = _records(path, path.stat().st_mtime_ns)
     if not 0 < row <= len(records):
         raise ValueError(f"{path} has no row {row}; it has {len(records)}.")
+    if unknown := [field for field in fields if field not in records[0]]:
+        raise ValueError(f"{path} has no column {unknown[0]}; it has {', '.join(filter(None, records[0]))}.")
     text = "\n".join(records[row - 1].get(field) or "" for field in fields)[slice(*passage or (None,))]
     if hashlib.sha256(text.encode()).hexdigest()[:HASH_LENGTH] != sha256[:HASH_LENGTH]:
         field = " and ".join(fields)

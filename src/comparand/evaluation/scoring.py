@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -14,6 +15,8 @@ from comparand.evaluation.preference import confusion, tally_preference
 from comparand.evaluation.quintuples import tally_quintuples
 from comparand.protocols import Extractor, Judge
 from comparand.records import Preferred, Quintuple, Span
+
+log = logging.getLogger(__name__)
 
 Report = dict[str, Any]
 
@@ -36,9 +39,15 @@ def score(
     baseline: Extractor | Judge | None = None,
     bootstrap: Bootstrap = _BOOTSTRAP,
 ) -> Report:
-    """A report under `quintuples`, `preference` or both: for each task that the systems do and the examples label."""
+    """A report under `quintuples`, `preference` or both: for each task that the systems do and the examples label.
+
+    Both tasks are about single sentences, so whole reviews are left out, with a warning.
+    """
+    check_scorable(examples, "The data")
+    if reviews := sum(example.whole for example in examples):
+        log.warning("Whole reviews are not scored: %d of the %d examples are left out.", reviews, len(examples))
     report = {}
-    labelled = any(example.quintuples is not None for example in examples)
+    labelled = any(map(_labels_quintuples, examples))
     if labelled and isinstance(system, Extractor) and (baseline is None or isinstance(baseline, Extractor)):
         report["quintuples"] = score_extractor(system, examples, baseline=baseline, bootstrap=bootstrap)
     if questions(examples) and isinstance(system, Judge) and (baseline is None or isinstance(baseline, Judge)):
@@ -46,6 +55,19 @@ def score(
     if not report:
         raise InputError("Nothing to score: extraction needs examples with quintuples, and preference needs verdicts.")
     return report
+
+
+def check_scorable(examples: Sequence[Example], name: str) -> None:
+    """Raise `InputError` unless a sentence has quintuples or a verdict on a named rival. `name` starts the message."""
+    if any(map(_labels_quintuples, examples)) or questions(examples):
+        return
+    if any(example.whole for example in examples):
+        raise InputError(f'{name} labels whole reviews, and only sentences are scored. Give lines without "whole".')
+    raise InputError(f"{name} has nothing to score: neither quintuples nor verdicts on named rivals.")
+
+
+def _labels_quintuples(example: Example) -> bool:
+    return example.quintuples is not None and not example.whole
 
 
 def score_extractor(
@@ -56,7 +78,7 @@ def score_extractor(
     bootstrap: Bootstrap = _BOOTSTRAP,
 ) -> Report:
     """Scores on `all` the examples labelled for quintuples, and on the `multi_tuple` ones if there are any."""
-    labelled = [example for example in examples if example.quintuples is not None]
+    labelled = [example for example in examples if _labels_quintuples(example)]
     if not labelled:
         raise InputError("Nothing to score: no example is labelled for quintuples.")
     sentences = [example.sentence_text for example in labelled]
@@ -127,10 +149,13 @@ def gold_quintuples(example: Example) -> list[Quintuple]:
 
 
 def questions(examples: Sequence[Example]) -> list[Question]:
-    """One for each rival that its sentence both names and compares with. A `Judge` has no answer for the others."""
+    """One for each rival that its sentence both names and compares with.
+
+    A `Judge` has no answer for other rivals, nor for a whole review.
+    """
     asked = []
     for index, example in enumerate(examples):
-        for rival in example.rivals or ():
+        for rival in () if example.whole else example.rivals or ():
             masked = example.masked_for(rival)
             if rival.verdict.preferred and (example.masked is not None or OTHER_TAG in masked):
                 asked.append(Question(index, masked, rival.verdict.preferred, rival.verdict.explicit))
