@@ -9,7 +9,7 @@ from typing import Any
 from comparand.backends import open_models
 from comparand.catalog.catalog import Catalog
 from comparand.errors import InputError
-from comparand.judging import discovery
+from comparand.judging.discovering import discover
 from comparand.judging.pipeline import Pipeline
 from comparand.judging.results import JudgedReview
 from comparand.model.models import DEFAULT
@@ -84,7 +84,7 @@ class Analyzer:
 
     def discover(self, reviews: Iterable[Review | str] | Any, product: str | None = None) -> Catalog:
         """A catalog of the reviewed products and their rivals, from how a sample of `reviews` uses names."""
-        return discovery.discover(self._models, as_reviews(reviews), _name(product))
+        return discover(self._models, as_reviews(reviews), _name(product)).catalog
 
 
 def _judged(pipeline: Pipeline, reviews: Iterator[Review]) -> Iterator[JudgedReview]:

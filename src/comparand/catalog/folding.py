@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SEPARATORS = re.compile(r"[^\w+#]+|_")
 
@@ -30,6 +31,7 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FOLDS)
 
 
+@lru_cache(maxsize=2**14)
 def name_key(name: str) -> str:
     """What the spellings "Sound Cloud", "sound-cloud" and "SoundCloud" have in common."""
     return _SEPARATORS.sub("", fold(name))

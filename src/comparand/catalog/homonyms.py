@@ -50,6 +50,11 @@ def dictionary() -> frozenset[str]:
     return common_words() | _read("uncommon")
 
 
+def is_everyday(name: str) -> bool:
+    """Whether a name is made of common words alone."""
+    return all(word.removesuffix("'s") in common_words() for word in name.lower().split())
+
+
 def _read(name: str) -> frozenset[str]:
     return _set(gzip.decompress((files(__package__) / "english" / f"{name}.txt.gz").read_bytes()).decode())
 

@@ -33,7 +33,7 @@ _HANDLE = re.compile(r"(?<![A-Za-z\d&])[@#]([A-Za-z\d_]{2,50})")
 _FITS = re.compile(
     r"\b(?:for|fits?|compatible|with|like|vs|replaces?|replacement|alternative|para|pour|fur)\b|适用|兼容"
 )
-_BRAND_WITHIN_WORDS = 3
+_FIRST_WORDS = re.compile(r"(?:\s*\S+){1,3}")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -83,6 +83,10 @@ class NameFinder:
             found = [each for each in found if not any(start <= each.start < end for start, end in addresses)]
         return [each for each in _without_overlaps(found) if not is_homonym(text, each.start, each.end)]
 
+    def exactly(self, spelling: str) -> str | None:
+        """The product that has `spelling` as its name or an alias."""
+        return self._by_key.get(name_key(spelling))
+
     def canonical(self, product: str | None) -> str | None:
         """The catalog's name for a product column's value ("Sony WH-1000XM4…" is Sony), else the value itself.
 
@@ -90,12 +94,11 @@ class NameFinder:
         """
         if product is None or not product.strip():
             return None
-        if name := self._by_key.get(name_key(product)):
+        if name := self.exactly(product):
             return name
-        folded = fold(product)
+        folded, within = fold(product), len(opening(product))
         for mention in _without_overlaps(self._exact(product, folded)):
-            before = folded[: mention.start]
-            if before.endswith(" by ") or (len(before.split()) < _BRAND_WITHIN_WORDS and not _FITS.search(before)):
+            if mention.start < within or folded.endswith(" by ", 0, mention.start):
                 return mention.product
         return product.strip()
 
@@ -125,6 +128,12 @@ class NameFinder:
             return None
         nearest = process.extractOne(word, self._long[word[0]], scorer=OSA.distance, score_cutoff=1)
         return self._products[nearest[0]] if nearest else None
+
+
+def opening(title: str) -> str:
+    """The first words of a product's title, which say what it is and not what it fits or imitates."""
+    words = match[0] if (match := _FIRST_WORDS.match(title)) else ""
+    return words[: fits.start()] if (fits := _FITS.search(fold(words))) else words
 
 
 def is_ordinary(word: str, words: Container[str]) -> bool:

@@ -6,26 +6,68 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 from comparand.catalog.folding import fold, name_key
+from comparand.catalog.homonyms import common_words, dictionary
 
 _WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
-
-
-def same_product(name: str, other: str, rare: bool) -> bool:
-    """Whether `other` is `name` shortened ("YouTube", "YT Music"), lengthened ("Bose QC35") or misspelt.
-
-    Only a spelling that is `rare` beside `name` can be a misspelling: two common ones are two products.
-    """
-    (key, stems, initials), (other_key, other_stems, _) = _forms(name), _forms(other)
-    if other_key in stems or key in other_stems or initials in other_stems or other_key == f"{key}s":
-        return True
-    allowed = 0 if len(key) < 5 or not rare else 1 if len(key) < 8 else 2
-    return key[0] == other_key[0] and OSA.distance(key, other_key, score_cutoff=allowed) <= allowed
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_SMALL_WORDS = ("and", "of", "the")
+_SHORTEST_CLIPPING = 4
 
 
 @lru_cache(maxsize=4096)
-def _forms(name: str) -> tuple[str, frozenset[str], str]:
-    """The name's key, the keys of its first words, and the initials within its first word ("yt" of "YouTube")."""
-    words = _WORD.findall(fold(name))
-    stems = {"".join(words[:count]) for count in range(1, len(words) + 1)}
-    initials = "".join(re.findall("[A-Z](?=[a-z])", name.partition(" ")[0])).lower()
-    return name_key(name), frozenset(stem for stem in stems if len(stem) > 1), initials
+def _words(name: str) -> tuple[str, ...]:
+    """The runs of letters and of digits. Each Chinese character is one."""
+    return tuple(_WORD.findall(fold(name).replace("'", "")))
+
+
+def starts_with(name: str, part: str) -> bool:
+    """Whether `part` is the first words of a longer `name`: "Bopbox" of "Bopbox Music" and of "BopboxMusic"."""
+    key, words = name_key(part), _words(_HUMP.sub(" ", name) if len(name_key(part)) > 4 else name)
+    return len(key) > 1 and any("".join(words[:count]) == key for count in range(1, len(words)))
+
+
+def ends_with(name: str, part: str) -> bool:
+    """Whether `part` is the last words of a longer `name`: "Chat" of "Zenta Chat"."""
+    key, words = name_key(part), _words(name)
+    return len(key) > 1 and any("".join(words[count:]) == key for count in range(1, len(words)))
+
+
+def abbreviates(short: str, name: str) -> bool:
+    """Whether `short` is the initials of `name`, or a clipping of its one word ("Insta")."""
+    key, words = name_key(short), _words(name)
+    clipped = len(words) == 1 and _SHORTEST_CLIPPING <= len(key) < len(words[0]) and words[0].startswith(key)
+    return (clipped and key not in dictionary()) or is_initials(short, name)
+
+
+def is_initials(short: str, name: str) -> bool:
+    """As in "POF", "B&J", "OKC", "FB" and "YT Music". Initials that spell a common word ("AM") do not count."""
+    key = name_key(short)
+    return key in _initials(name) and key != name_key(name) and key not in common_words()
+
+
+@lru_cache(maxsize=4096)
+def _initials(name: str) -> frozenset[str]:
+    first, *rest = _words(name) or ("",)
+    humps = _words(_HUMP.sub(" ", name))
+    # The first word in two: "You" and "Tube" by its capitals, "face" and "book" by the dictionary.
+    cuts = [cut for cut in range(3, len(first) - 2) if _ends_in_word(first, cut)]
+    cuts += [len(humps[0])] if humps and len(humps[0]) < len(first) else []
+    forms = {first[0] + first[cut] + tail for cut in cuts for tail in ("", "".join(rest))}
+    for words in (_words(name), humps, [word for word in humps if word not in _SMALL_WORDS]):
+        if len(words) > 1 and name.isascii():
+            forms.add("".join(word[0] for word in words))
+            # A first word of two letters is kept whole.
+            forms.add(words[0][: 2 if len(words[0]) == 2 else 1] + "".join(word[0] for word in words[1:]))
+    return frozenset(forms)
+
+
+def _ends_in_word(word: str, cut: int) -> bool:
+    head, tail = word[:cut], word[cut:]
+    return tail in dictionary() and (len(tail) > 3 or head in common_words())
+
+
+def is_misspelling(key: str, right: str) -> bool:
+    """Whether one name's key is a typo or two from another's. Model numbers that differ are no typo."""
+    allowed = 0 if len(right) < 5 else 1 if len(right) < 8 else 2
+    alike = key[0] == right[0] and key.isascii() and key.isalpha() and right.isalpha()
+    return alike and OSA.distance(key, right, score_cutoff=allowed) <= allowed

@@ -7,12 +7,20 @@ from typing import Annotated
 
 import typer
 
-from comparand.cli import analyze, datasets, evaluate, extract, report, train
+from comparand.cli import analyze, datasets, evaluate, extract, report, rivals, train
 from comparand.cli.terminal import MessageHandler, messages, safe
 from comparand.errors import ComparandError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (analyze.analyze, report.report, extract.extract, train.train, evaluate.evaluate, datasets.datasets):
+for command in (
+    analyze.analyze,
+    rivals.rivals,
+    report.report,
+    extract.extract,
+    train.train,
+    evaluate.evaluate,
+    datasets.datasets,
+):
     app.command()(command)
 
 

@@ -1,1 +1,1 @@
-"""Quintuples and verdicts to comparisons and votes; discovery of rivals."""
+"""Quintuples and verdicts to comparisons and votes."""

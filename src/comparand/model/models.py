@@ -110,6 +110,12 @@ class Models:
             sentences, str, lambda language, some: self._model(language).worth_reading(some), review_language
         )
 
+    def gate_chances(self, sentences: Sequence[str], review_language: str | None = None) -> list[float]:
+        """The probability that each sentence compares, by the gate."""
+        return _routed(
+            sentences, str, lambda language, some: self._model(language).gate_chances(some).tolist(), review_language
+        )
+
     def read(
         self, sentences: Sequence[str], review_language: str | None = None
     ) -> list[tuple[Reading, list[Quintuple], bool]]:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from comparand.backends import open_models
 from comparand.catalog.catalog import Catalog
-from comparand.judging.discovery import discover
+from comparand.judging.discovering import discover
 from comparand.judging.pipeline import Pipeline
 from comparand.judging.results import JudgedReview
 from comparand.records import Review, Skipped
@@ -31,7 +31,7 @@ class Analysis:
         return {"name": self.model, "fingerprint": models.fingerprint, "figures": models.figures}
 
     def discover(self, reviews: Iterator[Review], threads: int | None) -> Catalog:
-        return discover(open_models(self.model, device=self.device, threads=threads), reviews, self.product)
+        return discover(open_models(self.model, device=self.device, threads=threads), reviews, self.product).catalog
 
     def start(self, catalog: Catalog, threads: int | None) -> Analyze:
         """The function that gives one outcome for each review. It loads the model once."""
