@@ -52,6 +52,8 @@ class Recipe:
     data: Annotated[tuple[Source, ...], Field(min_length=1)]
     layers: Count = 0
     """Keep only this many of the encoder's layers. 0 keeps all."""
+    frozen_layers: Count = 0
+    """Leave the embeddings and this many of the first layers as they are, which saves time."""
     rank: Count = 0
     """Train a low-rank adapter of this rank in place of the encoder's matrices. 0 trains them all."""
     adapter: str = ""

@@ -59,6 +59,10 @@ class System:
     def optimizer(self) -> torch.optim.Optimizer:
         # Words that training never shows must stay comparable with those that it does.
         self.module.encoder.transformer.get_input_embeddings().requires_grad_(False)
+        if frozen := self._recipe.frozen_layers:
+            encoder = self.module.encoder
+            for part in (encoder.roles, encoder.transformer.embeddings, encoder.transformer.encoder.layer[:frozen]):
+                part.requires_grad_(False)
         trained = [(name, value) for name, value in self.module.named_parameters() if value.requires_grad]
         groups = [
             {"params": [value for name, value in trained if (".transformer." in name) == pretrained], "lr": rate}
