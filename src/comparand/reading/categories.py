@@ -33,6 +33,8 @@ def is_category(column: Column) -> bool:
         return False
     if not values or sum(as_category(value) is None or value[-1] in "!?。" for value in values) > len(values) / 5:
         return False
+    if len(column.filled) >= 20 and len(values) > 0.9 * len(column.filled) and "device" not in words:
+        return False
     if is_named_so or {value.lower() for value in values} <= {"true", "false", "yes", "no", "y", "n"}:
         return True
     repeats = len(values) <= min(_MOST_VALUES, len(column.filled) / 2)

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-import clevercsv
-
 from comparand.reading.cells import is_figure
 from comparand.reading.grids import grid_table, named_header, usual_width
 from comparand.reading.options import ReadOptions
@@ -84,6 +82,8 @@ def _trial(lines: list[str], dialect: _Dialect) -> tuple[list[list[str]], int]:
 
 
 def _sniffed(lines: list[str], options: ReadOptions) -> str:
+    import clevercsv  # slow to import
+
     sample = "".join(_bounded(lines, _SNIFFED_CHARS))[:_SNIFFED_CHARS].replace("\x00", "")
     found = clevercsv.Detector().detect(sample, delimiters=list(_DELIMITERS.values()))
     return found.delimiter if found and found.delimiter and _is_table(lines, found.delimiter, options) else _ONE_COLUMN

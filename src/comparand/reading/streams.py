@@ -100,24 +100,27 @@ class TextFile:
     encoding: str
 
     def chunks(self, stats: Stats) -> Iterator[str]:
-        return self._pieces(stats, by_line=False)
-
-    def lines(self, stats: Stats) -> Iterator[str]:
-        """Lines with their endings. Only CR and LF end one."""
-        return self._pieces(stats, by_line=True)
-
-    def _pieces(self, stats: Stats, *, by_line: bool) -> Iterator[str]:
         with _decompressed(self.path) as (content, file):
             size = os.fstat(file.fileno()).st_size or 1
             text = io.TextIOWrapper(content, self.encoding, "comparand", newline="")
             mark = "\ufeff"
             try:
-                while piece := text.readline(MAX_RECORD + 1) if by_line else text.read(_CHUNK):
-                    if len(piece) > MAX_RECORD:
-                        raise too_long()
+                while chunk := text.read(_CHUNK):
                     stats.progress = min(file.tell() / size, 1.0)
-                    stats.replaced_bytes += piece.count(_INVALID)
-                    yield piece.replace(_INVALID, "\ufffd").lstrip(mark) or "\n"
-                    mark = mark if by_line else ""  # Joined files have a byte-order mark at each first line.
+                    stats.replaced_bytes += chunk.count(_INVALID)
+                    yield chunk.replace(_INVALID, "\ufffd").lstrip(mark)
+                    mark = ""
             except UnicodeError as error:
                 raise UnusableError(f"cannot be read as {self.encoding}: {error}.", "encoding") from error
+
+    def lines(self, stats: Stats) -> Iterator[str]:
+        """Lines with their endings. Only CR and LF end one."""
+        rest = ""
+        for chunk in self.chunks(stats):
+            if len(rest := rest + chunk) > MAX_RECORD:
+                raise too_long()
+            if "\n" in chunk or "\r" in chunk:
+                # Files that were joined end to end have a byte-order mark at each first line.
+                *whole, rest = io.StringIO(rest.replace("\n\ufeff", "\n"), newline="").readlines()
+                yield from whole
+        yield from io.StringIO(rest, newline="")

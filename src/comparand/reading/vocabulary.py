@@ -63,7 +63,7 @@ _SYNONYMS = {
     "用户 用戶 使用者 会员 會員 买家 買家 顾客 客户 作者 评论人 评论者 評論者 评价人 人 者",
     "personal": "nick nickname username displayname handle screen email mail correo bio flair signature surname "
     "firstname lastname vorname nachname prenom apellido address adresse direccion endereco street zip postcode postal "
-    "ip tel telephone telefon telefono telefone 昵称 暱稱 姓名 地址 电话 邮箱",
+    "key token ip tel telephone telefon telefono telefone 昵称 暱稱 姓名 地址 电话 邮箱",
     "staff": "agent assignee assigned employee rep manager contact driver courier host doctor patient by who from to "
     "mitarbeiter berater agente atendente conseiller",
     "link": "links url uri href permalink image images img avatar photo photos video slug 链接 連結 图片 头像 网址",
