@@ -118,3 +118,13 @@ def test_best_spans_do_not_overlap_and_none_excludes_the_rest():
 
 def test_batches_keep_to_the_token_budget():
     assert list(batches([9, 2, 30, 3, 10], budget=20)) == [[1, 3], [0, 4], [2]]
+
+
+def test_a_folder_of_format_1_extracts_prefers_and_analyses(tmp_path):
+    folder = shutil.copytree(SHIPPED / "zh", tmp_path / "released")
+    assert json.loads((folder / "manifest.json").read_text(encoding="utf-8"))["format_version"] == 1
+    analyzer = Analyzer(folder)
+    assert [each.aspect.text for each in analyzer.extract(["星河的屏幕比云帆更亮。"])[0]] == ["屏幕"]
+    assert analyzer.prefer(["比<other_entity>好用多了。"])[0].preferred == "CURRENT"
+    [verdict] = analyzer.verdicts(["信号太差，准备换回Bopbox。"], rivals=["Bopbox"])
+    assert (verdict.preferred, [reason.text for reason in verdict.reasons]) == ("OTHER", ["信号"])

@@ -22,7 +22,7 @@ _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.01
 def group_topics(phrases: Iterable[Phrase], catalog: Catalog, texts: Iterable[str] = ()) -> dict[str, list[str]]:
     """The catalog's topics if it has any; else the run's, each with the seeds by which `TopicFinder` finds it again.
 
-    A topic that the judge knows needs no seed. The reasons of a sentence judge have no vectors, and are grouped by their
+    A topic that the judge knows needs no seed. A sentence judge's reasons have no vectors, and are grouped by their
     words, for which `texts`, a sample of the comparing reviews, supplies further seeds.
     """
     if catalog.topics:
@@ -71,7 +71,7 @@ def _vectors(phrases: Sequence[Phrase]) -> np.ndarray:
 
 def _harmless(seeds: list[str], phrases: Sequence[Phrase]) -> list[str]:
     """A seed overrules the judge, so one that is mostly found in reasons with a learned topic is left out."""
-    finder = TopicFinder(Catalog(topics={seed: () for seed in seeds}))
+    finder = TopicFinder(Catalog(topics=dict.fromkeys(seeds, ())))
     balance: Counter[str | None] = Counter()
     for phrase in phrases:
         balance[finder.topic_of(phrase.text)] += -phrase.reviews if phrase.learned else phrase.reviews

@@ -1,0 +1,99 @@
+"""The way from a judge's decisions to verdicts and lines, with a scripted model."""
+
+from comparand import Against, Catalog, Preferred, Review, Span
+from comparand.judging.pipeline import Pipeline
+from comparand.judging.windows import WINDOW
+from comparand.model.outputs import Decision, FoundReason, Reading
+from comparand.text.masking import Entity
+
+CURRENT, OTHER, NONE = Preferred
+CATALOG = Catalog({"Tunely": [], "Bopbox": [], "Wavo": [], "Zip": []}, {"Tunely": ["Tunely", "Zip"]})
+FILLER = "The weather was fine on that day and we walked home. "
+
+
+class Scripted:
+    """The asked rival wins unless the text says "lost". "ads" is a reason, and "used to" compares with before."""
+
+    languages, words = ("en",), frozenset()
+
+    def __init__(self):
+        self.questions = []
+
+    def judges_reviews(self, language):
+        return True
+
+    def worth_reading(self, sentences, language):
+        return ["weather" not in sentence for sentence in sentences]
+
+    def read(self, sentences, language):
+        return [(Reading(counterpart=0.9 * ("used to" in each)), [], "used to" in each) for each in sentences]
+
+    def decide_reviews(self, questions):
+        self.questions += [question for _, question in questions]
+        return [self._decide(question) for _, question in questions]
+
+    def _decide(self, question):
+        text, at = question.text, question.text.find("ads")
+        reasons = (FoundReason(Span.of(text, at, at + 3), "ads", (1.0,)),) if at >= 0 else ()
+        decided = {Against.EARLIER: Decision(OTHER, None, False, 0.7)} if "used to" in text else {}
+        if question.asks_about_rival:
+            decided[Against.RIVAL] = Decision(CURRENT if "lost" in text else OTHER, None, False, 0.9, reasons)
+        return decided
+
+
+def judged(**fields):
+    models = Scripted()
+    [result] = Pipeline(models, CATALOG, product="Tunely").run([Review(**fields)])
+    return result, models.questions
+
+
+def test_the_judge_reads_every_field_and_a_reason_points_into_its_own():
+    result, [question] = judged(title="Going to Bopbox 👋", pros="The radio is good", cons="Slow. Too many ads!")
+    assert question.text == "Going to Bopbox 👋\nPros: The radio is good\nCons: Slow. Too many ads!"
+    [verdict] = result.verdicts
+    assert [(each.field, each.text, each.start, each.end, each.topic) for each in verdict.reasons] == [
+        ("cons", "ads", 15, 18, "ads")
+    ]
+    assert [(line.field, line.mention.text, line.aspect) for line in result.comparisons] == [("title", "Bopbox", None)]
+    assert result.vectors == {"ads": (1.0,)}
+
+
+def test_each_rival_is_asked_about_with_the_others_masked():
+    _, questions = judged(text="Tunely is slower than Bopbox. And than Wavo.")
+    assert [[entity for _, _, entity in question.masks] for question in questions] == [
+        [Entity.CURRENT, Entity.ASKED, Entity.THIRD],
+        [Entity.CURRENT, Entity.THIRD, Entity.ASKED],
+    ]
+
+
+def test_a_review_with_no_name_and_no_likely_comparison_is_not_judged():
+    assert judged(text="It plays my music. There are ads.")[1] == []
+
+
+def test_an_unnamed_verdict_has_its_sentence_as_evidence():
+    result, _ = judged(text="I open it daily. It used to be quick. Bopbox has fewer ads.")
+    assert [(line.against, line.sentence.text, line.topic) for line in result.comparisons] == [
+        (Against.EARLIER, "It used to be quick.", None),
+        (Against.RIVAL, "Bopbox has fewer ads.", "ads"),
+    ]
+
+
+def test_a_sibling_and_an_earlier_version_make_one_verdict():
+    result, _ = judged(text="It used to be quick. My Zip is better.")
+    assert [(verdict.against, verdict.rival) for verdict in result.verdicts] == [(Against.EARLIER, None)]
+
+
+def test_a_long_review_is_read_around_its_comparisons_with_its_title_and_end():
+    text = FILLER * 100 + "Too many ads. I use Bopbox now. " + FILLER * 100 + "That is all."
+    result, [question] = judged(title="My story", text=text)
+    assert len(question.text) <= WINDOW
+    assert question.text.startswith("My story\n") and question.text.endswith("That is all.")
+    [[reason]] = [verdict.reasons for verdict in result.verdicts]
+    assert text[reason.start : reason.end] == "ads"
+
+
+def test_of_several_windows_the_later_verdict_stands():
+    text = f"I like how Bopbox plays each song that I have asked it for. {FILLER}" * 40 + "Then Bopbox lost my lists. "
+    result, questions = judged(text=text + FILLER * 40)
+    assert len(questions) > 1 and "lost" not in questions[0].text
+    assert [verdict.preferred for verdict in result.verdicts] == [CURRENT]
