@@ -1,8 +1,8 @@
-"""Check a sheet's answers (see GUIDE.md) and turn them into labelled JSON Lines.
+"""Check a sheet's answers (see SENTENCES.md) and, if none is faulty, add them to sentences/KIND/LANGUAGE/NAME.jsonl.
 
-python labels/answers.py work/sheets/en-1       reads en-1.items.json and en-1.*.answers; writes real/en-1.jsonl
-python labels/answers.py work/sheets/en-banks --written     reads en-banks.*.answers; writes written/en-banks.jsonl
-python labels/answers.py work/sheets/en-cameras --corpus    the same with quintuples alone, into written/corpus/
+python labels/answers.py work/en-spotify                 reads en-spotify.items.json and en-spotify.*.answers
+python labels/answers.py work/en-banks --written         reads en-banks.*.answers, which hold invented sentences
+python labels/answers.py work/en-cameras --corpus        the same with quintuples alone
 """
 
 import argparse
@@ -158,10 +158,13 @@ def main() -> int:
     kept = [record for _, record in sorted(records.items()) if record]
     if args.corpus:
         kept = [{key: record[key] for key in ("text", "quintuples")} for record in kept]
-    out = HERE / ("written/corpus" if args.corpus else "written" if args.written else "real")
-    out /= f"{args.prefix.name}.jsonl"
+    language, _, name = args.prefix.name.partition("-")
+    kind = "quintuples" if args.corpus else "written" if args.written else "real"
+    out = HERE / "sentences" / kind / language / f"{name}.jsonl"
     lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in kept)
-    out.write_text("".join(lines), encoding="utf-8")
+    if not faults:
+        with out.open("a", encoding="utf-8") as file:
+            file.writelines(lines)
     unanswered = [number for number in range(1, len(items) + 1) if number not in records]
     print(f"{len(kept)} labelled, {faults} faulty, {len(unanswered)} unanswered {unanswered[:10] or ''}")
     return bool(faults)
