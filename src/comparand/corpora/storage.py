@@ -7,7 +7,7 @@ from pathlib import Path
 
 from comparand.corpora.published import Corpus, File
 from comparand.errors import ComparandError, InputError
-from comparand.files import sha256
+from comparand.files import sha256, user_cache
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ def data_folder(data: Path | None) -> Path | None:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "comparand" / "datasets"
+    return user_cache() / "datasets"
 
 
 def find(corpus: Corpus, split: str, data: Path | None = None) -> Path | None:

@@ -57,7 +57,7 @@ class Manifest:
             with path.open("rb") as file:
                 content = json.loads(file.read(_LARGEST))
         except OSError as error:
-            hint = "The model must be `default`, or a folder that `comparand train` finished."
+            hint = "The model must be `default`, `large`, or a folder that `comparand train` finished."
             raise InputError(f"{folder} is not a model folder ({MANIFEST}: {error.strerror}). {hint}") from error
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is damaged: it is not valid JSON ({error}).") from error

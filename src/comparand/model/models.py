@@ -44,7 +44,8 @@ class Models:
 
     A folder of one of the papers' systems needs `open_paper_system`, which `backends.open_models` supplies.
     Such a system can give a quintuple with text that is not in the sentence, or with no element at all. Those
-    are left out, unless `invented` keeps them for a scorer to count as wrong.
+    are left out, unless `invented` keeps them for a scorer to count as wrong. With `shipped_judge`, a folder that
+    can `prefer` still leaves whole reviews to a shipped model that judges them.
     """
 
     def __init__(
@@ -55,9 +56,10 @@ class Models:
         threads: int | None = None,
         invented: bool = False,
         open_paper_system: Opener | None = None,
+        shipped_judge: bool = False,
     ) -> None:
         self._hardware, self._invented = Hardware(device, threads), invented
-        self._open_paper_system = open_paper_system
+        self._open_paper_system, self._shipped_judge = open_paper_system, shipped_judge
         self._own = None if name == DEFAULT else Path(name)
         self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
         self._shipped = shipped_folders()
@@ -159,7 +161,8 @@ class Models:
     def judges_reviews(self, language: str) -> bool:
         """Whether one model decides that language's verdicts, and was taught whole reviews."""
         folder = self._folder(language, "analyze")
-        return folder == self._folder(language, "prefer") and JUDGE in self._manifest(folder).files
+        alone = self._shipped_judge or folder == self._folder(language, "prefer")
+        return alone and JUDGE in self._manifest(folder).files
 
     def decide_reviews(self, questions: Sequence[tuple[str, Question]]) -> list[Decisions]:
         """The decisions on whole reviews, each given with its language."""

@@ -1,12 +1,14 @@
 import gzip
 import importlib
+import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from safetensors.torch import load_file
 
-from comparand import InputError, Preferred
+from comparand import Analyzer, InputError, Preferred
 from comparand.corpora.loading import load
 from comparand.lab.training.run import train
 
@@ -86,3 +88,34 @@ def test_quintuples_on_which_two_teachers_differ_are_left_out(teach, tmp_path):
     agreed = teach("agreed.jsonl", "--agreeing", first)
     assert agreed["it has better sound than bopbox"].quintuples is None
     assert agreed["nice sound"].quintuples == ()
+
+
+@pytest.fixture
+def large(adapted, workshop, tmp_path, monkeypatch):
+    """The tiny adapter in the place of the shipped one, with an empty cache."""
+    source = tmp_path / "adapters" / "large"
+    source.mkdir(parents=True)
+    folder, manifest = adapted
+    shutil.copy(folder / "adapter.safetensors", source)
+    shutil.copytree(workshop / "tiny", tmp_path / "encoder")
+    recipe = manifest.recipe | {"encoder": str(tmp_path / "encoder")}
+    replace(manifest, recipe=recipe, tasks=["extract", "prefer"]).with_files(source, ["adapter.safetensors"]).write(
+        source
+    )
+    monkeypatch.setattr("comparand.backends.ADAPTERS", source.parent)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.mark.usefixtures("large")
+def test_large_is_built_once_and_then_needs_no_encoder(adapted, tmp_path):
+    masked = ["it has better sound than <other_entity>", "leaving for <other_entity>"]
+    assert Analyzer("large").prefer(masked) == Analyzer(adapted[0]).prefer(masked)
+    shutil.rmtree(tmp_path / "encoder")
+    assert Analyzer("large").prefer(masked) == Analyzer(adapted[0]).prefer(masked)
+
+
+@pytest.mark.usefixtures("large")
+def test_large_names_the_extra_that_it_lacks(monkeypatch):
+    monkeypatch.setitem(sys.modules, "comparand.lab.training.rebuilding", None)
+    with pytest.raises(InputError, match=r"\[train\]"):
+        Analyzer("large")

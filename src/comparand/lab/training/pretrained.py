@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from comparand.errors import InputError
 from comparand.lab.training.network import Network
@@ -15,6 +15,12 @@ from comparand.model.runtime import CONFIG, JUDGE, WEIGHTS, read_tokenizer
 
 # The families whose layers `graphs.py` knows how to write.
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
+
+
+def quieten() -> None:
+    """Keep transformers from printing its progress bars and loading reports."""
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 
 def from_folder(folder: Path) -> tuple[Network, Tokenizer]:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import transformers
 from filelock import FileLock, Timeout
 
 from comparand.corpora.loading import load
@@ -14,6 +13,7 @@ from comparand.errors import InputError
 from comparand.lab.training.hardware import keep_warm
 from comparand.lab.training.job import STATE, Job
 from comparand.lab.training.own import train_own
+from comparand.lab.training.pretrained import quieten
 from comparand.model.manifest import MANIFEST, Manifest
 from comparand.model.models import DEFAULT
 from comparand.text.language import language_of
@@ -38,8 +38,7 @@ def train(job: Job, system: Callable[[Job], Manifest] = train_own) -> Manifest:
         raise InputError(f"{job.out} exists and is not a model folder. Choose a new or empty folder.")
     (job.out / STATE).mkdir(parents=True, exist_ok=True)
     keep_warm()
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    quieten()
     try:
         with FileLock(job.out / STATE / "lock", timeout=0):
             manifest = system(job)
