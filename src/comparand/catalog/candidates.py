@@ -27,7 +27,8 @@ _LONGEST_NAME, _MOST_DIGITS = 30, 6
 # A name is completed by the words that follow this share of its mentions.
 _LEAST_CONTINUED_SHARE = 0.6
 _CONTINUATION = re.compile(r" ?(?:(?:&|(?i:and|of)) ?)?[- ]?([^\W\d_]{2,})")
-_NAME_BEFORE, _NAME_AFTER = re.compile(r"[a-z,] [A-Z]\w+ $"), re.compile(r" [A-Z]\w")
+_NAME_BEFORE, _NAME_AFTER = re.compile(r"(?:[a-z,] [A-Z]\w+|[A-Z]\w{4,}|[A-Z]{2})\s+$"), re.compile(r" [A-Z]\w")
+_LEAST_ALONE_SHARE = 0.25
 _OWN_SHARE_SENTENCES = 16
 
 
@@ -194,15 +195,13 @@ def _stands_alone(sample: Sample, candidate: Candidate) -> bool:
         return False
     if len(some) < 5 or not (is_everyday(candidate.name) or candidate.name.lower() in dictionary()):
         return True
-    if is_everyday(candidate.name) and 5 * sum(not sample.written(place).islower() for place in some) < len(some):
-        return False
-    # "Air" is in "Air Zenta" and in "Bopbox Air", but is seldom alone.
-    texts = [sample.reviews[place.review].text for place in some]
-    joined = sum(
-        bool(_NAME_AFTER.match(text, end) or _NAME_BEFORE.search(text, max(start - _LONGEST_NAME, 0), start))
-        for text, (_, start, end) in zip(texts, some, strict=True)
-    )
-    return joined < _LEAST_CONTINUED_SHARE * len(some)
+    # "Air" is in "Air Zenta", in "Bopbox Air" and in "fresh air", but is seldom a name by itself.
+    alone = 0
+    for review, start, end in some:
+        text = sample.reviews[review].text
+        joined = _NAME_AFTER.match(text, end) or _NAME_BEFORE.search(text, max(start - _LONGEST_NAME, 0), start)
+        alone += not joined and not (is_everyday(candidate.name) and text[start:end].islower())
+    return alone >= _LEAST_ALONE_SHARE * len(some)
 
 
 def _without_variants(sample: Sample, candidates: list[Candidate], known: set[str]) -> list[Candidate]:
