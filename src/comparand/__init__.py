@@ -15,16 +15,18 @@ from comparand.records import (
     Preference,
     Preferred,
     Quintuple,
+    Reason,
     Review,
     Span,
     Switch,
+    Verdict,
 )
 
 if TYPE_CHECKING:
     from comparand.analyzer import Analyzer
     from comparand.catalog.catalog import Catalog
     from comparand.reading.reader import read_reviews
-    from comparand.run.rebuild import summarize
+    from comparand.run.run import Run, summarize
 
 __all__ = [
     "Against",
@@ -37,9 +39,12 @@ __all__ = [
     "Preference",
     "Preferred",
     "Quintuple",
+    "Reason",
     "Review",
+    "Run",
     "Span",
     "Switch",
+    "Verdict",
     "read_reviews",
     "summarize",
 ]
@@ -51,8 +56,9 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _LAZY = {
     "Analyzer": "analyzer",
     "Catalog": "catalog.catalog",
+    "Run": "run.run",
     "read_reviews": "reading.reader",
-    "summarize": "run.rebuild",
+    "summarize": "run.run",
 }
 
 

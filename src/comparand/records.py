@@ -190,4 +190,4 @@ class Verdict:
     confidence: float
     reasons: tuple[Reason, ...] = ()
     judge: str = "model"
-    """Who decided: `model` or `llm`."""
+    """Who decided: `model`, `llm`, or `user` for a correction."""

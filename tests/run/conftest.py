@@ -1,9 +1,12 @@
 from pathlib import Path
 
 import pytest
-from run.fakes import outputs, request, write_reviews
+from run.fakes import FakeAnalysis, analyze, outputs, write_reviews
 
-from comparand.run.run import analyze
+
+@pytest.fixture(autouse=True)
+def fake_model(monkeypatch):
+    monkeypatch.setattr("comparand.run.analysis.Analysis", FakeAnalysis)
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +19,9 @@ def many(tmp_path_factory) -> Path:
 def uninterrupted(many, tmp_path_factory) -> dict[str, bytes]:
     """What one process writes for `many` when nothing goes wrong."""
     folder = tmp_path_factory.mktemp("uninterrupted")
-    analyze(request(many), folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("comparand.run.analysis.Analysis", FakeAnalysis)
+        analyze(many, folder)
     return outputs(folder)
 
 
@@ -31,6 +36,7 @@ def out(tmp_path) -> Path:
 
 
 @pytest.fixture
-def traps(tmp_path) -> Path:
+def traps(tmp_path, monkeypatch) -> Path:
+    monkeypatch.setenv("FAKE_TRAPS", str(tmp_path / "traps"))
     (tmp_path / "traps").mkdir()
     return tmp_path / "traps"

@@ -6,57 +6,68 @@ import os
 import re
 import signal
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
+from comparand.catalog.products import InferredProduct, Products
 from comparand.errors import InputError
 from comparand.judging.results import JudgedReview
 from comparand.judging.votes import votes_of
 from comparand.records import Against, Comparison, Preference, Preferred, Review, Skipped, SkipReason, Span
-from comparand.run.analysis import Analysis, Analyze
-from comparand.run.call import Request
+from comparand.run.analysis import Analysis, Judge, Names
 from comparand.run.folder import OUTPUTS
+from comparand.run.run import Run
 
 _COMPARISON = re.compile(r"(?:(\w+) is )?(better|worse) than (\w+)")
 
 
 @dataclass(frozen=True, kw_only=True)
 class FakeAnalysis(Analysis):
-    """If `traps` is a folder, it logs there, and dies once for each file `kill-ROW` on reaching that row."""
+    """If $FAKE_TRAPS is a folder, it logs there, and dies once for each file `kill-ROW` on reaching that row."""
 
-    traps: str | None = None
+    traps: str | None = field(default_factory=lambda: os.environ.get("FAKE_TRAPS"))
 
     def describe_model(self) -> dict[str, Any]:
-        return {"name": self.model, "fingerprint": self.model, "figures": {}}
+        return {"name": self.model, "fingerprint": self.model + os.environ.get("FAKE_RELEASE", ""), "figures": {}}
 
-    def discover(self, reviews: Iterator[Review], threads: int | None) -> Catalog:
-        self._log("discover")
-        return Catalog().including(match[3] for review in reviews for match in _COMPARISON.finditer(review.text))
+    def discover(self, reviews: Iterator[Review], known: Names | str | None, threads: int | None) -> Names:
+        """A file named `app-X` is taken to be about X."""
+        self._log("discover", 1)
+        read = list(reviews)
+        stems = {review.source: Path(review.source).stem for review in read if review.product is None}
+        inferred = [
+            InferredProduct(source=source, product=stem.removeprefix("app-"), basis="file name")
+            for source, stem in stems.items()
+            if stem.startswith("app-")
+        ]
+        if isinstance(known, Names):
+            return Names(catalog=known.catalog, products=Products(inferred=(*known.products.inferred, *inferred)))
+        catalog = Catalog().including(match[3] for review in read for match in _COMPARISON.finditer(review.text))
+        return Names(catalog=catalog, products=Products(inferred=inferred))
 
-    def start(self, catalog: Catalog, threads: int | None) -> Analyze:
+    def start(self, catalog: Catalog, threads: int | None) -> Judge:
         if self.model == "damaged":
             raise InputError("The model is damaged.")
-        self._log("start")
+        self._log("start", os.getpid())
+        self._log(f"device-{self.device}", 1)
         names = NameFinder(catalog)
 
         def run(reviews: Sequence[Review]) -> list[JudgedReview | Skipped]:
-            self._log("shard")
+            self._log("judged", len(reviews))
             for review in reviews:
                 self._spring_trap(review)
-            # Like a quantised network's, these results depend on what else is in the batch.
-            confidence = 1 - len(reviews) / 10_000
-            named = (replace(each, product=names.canonical(self.product or each.product)) for each in reviews)
-            return [_outcome(review, names, confidence) for review in named]
+            named = (replace(each, product=names.canonical(each.product)) for each in reviews)
+            return [_outcome(review, names, round(1 - len(review.text) / 1000, 3)) for review in named]
 
         return run
 
-    def _log(self, event: str) -> None:
+    def _log(self, event: str, number: int) -> None:
         if self.traps:
             with Path(self.traps, "log").open("a") as log:
-                log.write(f"{event} {os.getpid()}\n")
+                log.write(f"{event} {number}\n")
 
     def _spring_trap(self, review: Review) -> None:
         if self.traps and (trap := Path(self.traps, f"kill-{review.row}")).exists():
@@ -97,11 +108,13 @@ def _outcome(review: Review, names: NameFinder, confidence: float) -> JudgedRevi
     return JudgedReview(review, tuple(lines), tuple(votes_of(lines)))
 
 
-def request(
-    *files: Path | str, rivals: Sequence[str] = ("Lumo", "Brill"), catalog: Path | None = None, **settings: Any
-):
-    analysis = FakeAnalysis(**{"product": "Tunely", **settings})
-    return Request(files=[str(file) for file in files], rivals=rivals, catalog=catalog, analysis=analysis)
+def analyze(files: Any, folder: Path, **options: Any) -> Run:
+    return Run.create(files, folder, **{"product": "Tunely", "rivals": ["Lumo", "Brill"], **options})
+
+
+def standings(run: Run, **filter: Any) -> dict[str, tuple[int, int, int]]:
+    rows = run.summary(**filter)["views"][0]["rivals"]
+    return {row["rival"]: (row["wins"], row["losses"], row["neither"]) for row in rows}
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Path:
@@ -131,5 +144,5 @@ def table(path: Path) -> list[dict[str, str]]:
 
 
 def logged(traps: Path, event: str) -> list[int]:
-    """The process id at each such event."""
-    return [int(pid) for name, pid in map(str.split, (traps / "log").read_text().splitlines()) if name == event]
+    """The number logged with each such event: a process id, or a count of reviews."""
+    return [int(number) for name, number in map(str.split, (traps / "log").read_text().splitlines()) if name == event]

@@ -2,64 +2,68 @@
 
 import os
 import socket
-import sys
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from run.fakes import logged, outputs, request, write_reviews
+from run.fakes import analyze, logged, outputs, write_reviews
 
 from comparand.errors import InputError
-from comparand.run.cluster import RayEngine
-from comparand.run.run import analyze
-from comparand.run.shards import Workspace
+from comparand.run.cluster import RayEngine, _connected
+from comparand.run.workspace import Workspace
+
+RAY = {"engine": "ray", "workers": 2}
 
 pytestmark = pytest.mark.skipif(find_spec("ray") is None or os.name != "posix", reason="needs Ray and SIGKILL")
 
 
 @pytest.fixture(scope="module")
-def engine():
-    with pytest.MonkeyPatch.context() as patch, RayEngine(workers=2) as engine:
+def cluster():
+    """One Ray for all the tests, which each run finds already started."""
+    with pytest.MonkeyPatch.context() as patch:
         # The workers import the fake model too.
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
-        yield engine
+        with _connected(None) as ray:
+            yield ray
 
 
-def test_ray_writes_what_the_local_engine_writes(engine, tmp_path, traps, monkeypatch):
+def test_ray_writes_what_the_local_engine_writes(cluster, tmp_path, traps, monkeypatch):
     monkeypatch.setattr("comparand.run.inputs._GROUP_BYTES", 1)
     (tmp_path / "in").mkdir()
     for name, count in (("a.csv", 2_500), ("b.csv", 4_100)):
         write_reviews(tmp_path / "in" / name, count)
-    call = request(tmp_path / "in", rivals=())
-    analyze(call, tmp_path / "local")
+    analyze(tmp_path / "in", tmp_path / "local", rivals=())
+    (traps / "log").unlink()
 
     for method in ("read", "records"):
         monkeypatch.setattr(Workspace, method, lambda *_: pytest.fail("The driver read reviews."))
-    summary = analyze(replace(call, analysis=replace(call.analysis, traps=str(traps))), tmp_path / "ray", engine=engine)
+    summary = analyze(tmp_path / "in", tmp_path / "ray", rivals=(), **RAY).summary()
     assert summary["reviews"] == {"read": 6_600, "analyzed": 4_100, "skipped": {"duplicate": 2_500}}
     assert outputs(tmp_path / "ray") == outputs(tmp_path / "local")
-    assert len(logged(traps, "shard")) == 5
-    assert sorted(logged(traps, "start")) == sorted(set(logged(traps, "shard")))
+    assert sum(logged(traps, "judged")) == 4_100
+    starts = logged(traps, "start")
+    assert len(starts) == len(set(starts))
+    assert len(logged(traps, "device-cpu")) == len(starts), "No GPU is reserved, so no actor may open one."
 
-    ray = sys.modules["ray"]
-    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
-    assert "dashboard" not in ray._private.worker._global_node.all_processes
+
+def test_the_private_ray_keeps_to_itself(cluster):
+    assert [node["NodeManagerAddress"] for node in cluster.nodes()] == ["127.0.0.1"]
+    assert "dashboard" not in cluster._private.worker._global_node.all_processes
     assert os.environ["RAY_USAGE_STATS_ENABLED"] == "0"
+    assert not cluster._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV
 
 
-def test_a_killed_ray_worker_changes_nothing(engine, many, out, traps, uninterrupted):
+def test_a_killed_ray_worker_changes_nothing(cluster, many, uninterrupted, out, traps):
     (traps / "kill-5000").touch()
-    analyze(request(many, traps=str(traps)), out, engine=engine)
+    analyze(many, out, **RAY)
     assert not (traps / "kill-5000").exists()
-    assert len(logged(traps, "shard")) > 5
     assert outputs(out) == uninterrupted
 
 
-def test_a_workers_refusal_arrives_as_it_was_raised(engine, tmp_path, out):
+def test_a_workers_refusal_arrives_as_it_was_raised(cluster, tmp_path, out):
     (tmp_path / "empty.csv").touch()
     with pytest.raises(InputError, match=r"^\S*empty\.csv [^\n]*$"):
-        analyze(request(tmp_path / "empty.csv"), out, engine=engine)
+        analyze(tmp_path / "empty.csv", out, **RAY)
     assert not out.exists()
 
 

@@ -1,10 +1,11 @@
 import dataclasses
 import inspect
 import io
+import logging
 import sys
 
 import pytest
-from run.fakes import FakeAnalysis, lines, write_csv
+from run.fakes import lines, write_csv
 
 from comparand.cli.analyze import analyze
 from comparand.cli.main import main
@@ -15,7 +16,6 @@ from comparand.run.folder import OUTPUTS
 @pytest.fixture
 def comparand(monkeypatch, capsys):
     """Runs the command with the fake model, and gives its exit code, stdout and stderr."""
-    monkeypatch.setattr("comparand.run.analysis.Analysis", FakeAnalysis)
 
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "argv", ["comparand", *map(str, arguments)])
@@ -24,6 +24,9 @@ def comparand(monkeypatch, capsys):
             main()
         return stopped.value.code, *capsys.readouterr()
 
+    library = logging.getLogger("comparand")
+    for setting in ("handlers", "propagate", "level"):
+        monkeypatch.setattr(library, setting, getattr(library, setting))
     return run
 
 
@@ -43,7 +46,7 @@ def test_stdin_is_a_file_like_any_other(comparand, few, out):
     call = "analyze", "-", "-o", out, "--rivals", "Lumo"
     assert comparand(*call, stdin=few.read_bytes())[0] == 0
     assert [(vote["source"], vote["row"]) for vote in lines(out / "verdicts.jsonl")] == [("-", 1), ("-", 101)]
-    assert not (out / ".comparand" / "spool").exists()
+    assert not (out / ".comparand" / "scratch").exists()
     assert "already holds the finished run" in comparand(*call, stdin=few.read_bytes())[2]
     assert comparand(*call, stdin=b"text\nIt is other input.\n")[0] == 2
 
@@ -77,6 +80,8 @@ def test_names_from_a_file_cannot_act_on_the_terminal(comparand, tmp_path, out):
         (["--catalog", "absent.toml"], "Cannot read the catalog absent.toml"),
         (["--text-column", "absent"], "absent"),
         (["-", "-"], "only once"),
+        (["--add"], "holds no run"),
+        (["--add", "--overwrite"], "Give one of them"),
     ],
 )
 def test_a_wrong_call_exits_2_and_writes_nothing(comparand, few, out, flags, message):
@@ -84,3 +89,23 @@ def test_a_wrong_call_exits_2_and_writes_nothing(comparand, few, out, flags, mes
     assert (code, table) == (2, "")
     assert message in messages
     assert not out.exists()
+
+
+def test_the_second_days_commands(comparand, few, out, tmp_path):
+    more = write_csv(tmp_path / "more.csv", ("text", "rating"), [("It is worse than Lumo", 2)])
+    comparand("analyze", few, "-o", out, "--rivals", "Lumo")
+    code, _, messages = comparand("analyze", more, "-o", out, "--rivals", "Brill")
+    assert code == 2
+    assert "differs in the list of files and --rivals. Give --add to add files to it, --overwrite" in messages
+    assert "New since last time: 1 review," in comparand("analyze", more, "-o", out, "--add")[2]
+
+    code, table, messages = comparand("report", out, "--stars", "2,3", "--where", "source=more.csv")
+    assert (code, table.split()[-4:]) == (0, ["Lumo", "0", "1", "0"])
+    assert "(1 of 201 reviews)" in messages
+    for flags, listed in ((["--where", "source"], "columns: source"), (["--stars", "x"], "such as 1,2")):
+        code, _, messages = comparand("report", out, *flags)
+        assert (code, listed in messages) == (2, True)
+
+    (out / ".comparand" / "run.json").write_text("")
+    code, _, messages = comparand("report", out)
+    assert (code, "with --overwrite" in messages) == (1, True)

@@ -1,15 +1,10 @@
-import dataclasses
-import datetime
 import json
 
 import pytest
-from run.fakes import lines, logged, request, table, write_csv
+from run.fakes import analyze, lines, table, write_csv
 
-from comparand.judging.results import JudgedReview
-from comparand.records import Comparison, Review, Skipped, Span, Verdict
-from comparand.run.exports import LONGEST_CELL, cell, json_bytes
-from comparand.run.packing import FORMAT_VERSION, restorer, store, unpack
-from comparand.run.run import analyze
+from comparand.files import json_line
+from comparand.run.exports import LONGEST_CELL, cell
 
 LONG = "I have used this on the train every morning for two years, and all in all it is better than Lumo by some way."
 
@@ -23,10 +18,10 @@ def test_the_files_hold_the_promised_fields(tmp_path, out):
     ]
     file = write_csv(tmp_path / "r.csv", ("review_id", "text", "date", "rating"), rows)
     (tmp_path / "c.toml").write_text('[products]\nLumo = []\n[topics]\naudio = ["sound"]\n')
-    summary = analyze(request(file, catalog=tmp_path / "c.toml"), out)
+    summary = analyze(file, out, catalog=tmp_path / "c.toml").summary()
 
     review = {"source": str(file), "row": 2, "product": "Tunely", "date": "2024-03-02", "rating": 5}
-    verdict = {"against": "rival", "rival": "Lumo", "preferred": "CURRENT", "switch": None, "confidence": 0.9997}
+    verdict = {"against": "rival", "rival": "Lumo", "preferred": "CURRENT", "switch": None, "confidence": 0.969}
     name = {"text": "lumo", "start": 27, "end": 31}
     assert lines(out / "comparisons.jsonl") == [
         {
@@ -45,7 +40,17 @@ def test_the_files_hold_the_promised_fields(tmp_path, out):
             "topic": "audio",
         }
     ]
-    assert lines(out / "verdicts.jsonl") == [{**review, **verdict, "confidence": 1.0}]
+    reason = {"field": "text", "text": "sound", "start": 6, "end": 11, "topic": "audio"}
+    assert lines(out / "verdicts.jsonl") == [{**review, **verdict, "reasons": [reason], "judge": "model"}]
+    (vote,) = table(out / "verdicts.csv")
+    assert list(vote.items())[:4] == [
+        ("source", str(file)),
+        ("row", "2"),
+        ("counterpart", "Lumo"),
+        ("preferred", "CURRENT"),
+    ]
+    wanted = {"quote": rows[1][1], "reasons": "sound", "topics": "audio", "date": "2024-03-02", "stars": "5"}
+    assert vote.items() >= wanted.items()
     (flat,) = table(out / "comparisons.csv")
     wanted = {"sentence": rows[1][1], "topic": "audio", "subject": "", "aspect_start": "6", "explicit": "false"}
     assert flat.items() >= wanted.items()
@@ -54,10 +59,6 @@ def test_the_files_hold_the_promised_fields(tmp_path, out):
     assert skipped == [("3", "empty"), ("4", "unsupported_language")]
     assert summary["reviews"] == {"read": 4, "analyzed": 2, "skipped": {"empty": 1, "unsupported_language": 1}}
     assert json.loads((out / "summary.json").read_text(encoding="utf-8"))["reviews"] == summary["reviews"]
-    assert sorted(path.name for path in (out / ".comparand").iterdir() if path.name != "lock") == [
-        "results",
-        "run.json",
-    ]
 
 
 def test_duplicates_follow_the_rule_within_and_across_files(tmp_path, out):
@@ -74,7 +75,7 @@ def test_duplicates_follow_the_rule_within_and_across_files(tmp_path, out):
         ("9", "Tunely", LONG[:100]),
     ]
     one, two = write_csv(tmp_path / "1.csv", columns, first), write_csv(tmp_path / "2.csv", columns, second)
-    summary = analyze(request(one, two, rivals=["Tunely", "Lumo", "Brill"], product=None), out)
+    summary = analyze([one, two], out, rivals=["Tunely", "Lumo", "Brill"], product=None).summary()
     assert [(each["source"], each["row"], each["detail"]) for each in table(out / "skipped.csv")] == [
         (str(one), "2", f"same id and text as row 1 of {one}"),
         (str(two), "3", f"same product and text as row 4 of {one}"),
@@ -84,20 +85,32 @@ def test_duplicates_follow_the_rule_within_and_across_files(tmp_path, out):
 
 
 def test_a_file_given_twice_counts_once_across_shards(many, out, uninterrupted):
-    assert analyze(request(many, many), out)["reviews"]["skipped"] == {"duplicate": 9_000}
+    assert analyze([many, many], out).summary()["reviews"]["skipped"] == {"duplicate": 9_000}
     assert [vote["row"] for vote in lines(out / "verdicts.jsonl")] == list(range(1, 9_000, 50))
 
 
-def test_long_reviews_make_smaller_shards(tmp_path, out, traps):
+def test_progress_moves_from_the_first_long_review(tmp_path, out):
     file = write_csv(tmp_path / "r.csv", ["text"], [[f"{n} " + "It plays music. " * 1_000] for n in range(100)])
-    analyze(request(file, traps=str(traps)), out)
-    assert len(logged(traps, "shard")) == 3
+    steps = []
+    analyze(file, out, progress=lambda *step: steps.append(step))
+    done = [done for step, done, total in steps if (step, total) == ("Analysing 100 reviews", 100)]
+    assert (done == sorted(done), min(filter(None, done)), done[-1]) == (True, 1, 100)
+    assert len(set(done)) > 20
+
+
+def test_a_folder_may_have_any_name(few, tmp_path):
+    assert analyze(few, tmp_path / "it's [1] *" / "year=2025").summary()["comparing"] == 4
+
+
+def test_a_copy_of_a_file_counts_once_even_where_reviews_are_short_and_have_no_id(tmp_path, out):
+    files = [write_csv(tmp_path / name, ["text"], [["It is better than Lumo"]] * 2) for name in ("a.csv", "b.csv")]
+    assert analyze(files, out).summary()["reviews"] == {"read": 4, "analyzed": 2, "skipped": {"duplicate": 2}}
 
 
 def test_odd_characters_survive_with_exact_spans(tmp_path, out):
     text = "=Half an emoji \ud83d, a break \u2028 or \x85 two, and still better than Lumo"
     (tmp_path / "r.jsonl").write_text(json.dumps({"text": text}) + "\n")
-    analyze(request(tmp_path / "r.jsonl"), out)
+    analyze(tmp_path / "r.jsonl", out)
     (line,) = lines(out / "comparisons.jsonl")
     assert text[line["mention"]["start"] : line["mention"]["end"]] == "Lumo"
     assert "\u2028" in line["sentence"]["text"]
@@ -105,9 +118,7 @@ def test_odd_characters_survive_with_exact_spans(tmp_path, out):
 
 
 def test_json_is_one_line_of_utf8():
-    span = Span("不比\u2028\ud83d差", 0, 5, ((0, 2), (4, 5)))
-    written = json_bytes(span).decode()
-    assert written == '{"text": "不比\\u2028\\ud83d差", "start": 0, "end": 5, "parts": [[0, 2], [4, 5]]}\n'
+    assert json_line({"text": "不比\u2028\ud83d差"}).decode() == '{"text": "不比\\u2028\\ud83d差"}\n'
 
 
 @pytest.mark.parametrize(
@@ -135,16 +146,3 @@ def test_a_long_cell_is_cut_to_what_excel_holds(text):
     cut = cell(text)
     assert cut.endswith("…")
     assert LONGEST_CELL - 1 <= len(cut.encode("utf-16-le")) // 2 <= LONGEST_CELL
-
-
-def test_stored_records_come_back_equal(tmp_path):
-    review = Review(text="\ud83d\ude00\n\ud83d", date=datetime.date(2024, 2, 29), rating=4.5, version="1.0")
-    values = JudgedReview(review, unlisted=("Lumo",)), Span("不比它差", 0, 4, ((0, 2), (3, 4)))
-    store(tmp_path / "file", *values)
-    finding, span = unpack(tmp_path / "file", 2)
-    assert (restorer(JudgedReview)(finding), restorer(Span)(span)) == values
-
-
-def test_a_change_to_the_stored_records_needs_a_new_format_version():
-    sizes = [len(dataclasses.fields(kind)) for kind in (Review, Skipped, Span, Comparison, Verdict, JudgedReview)]
-    assert (FORMAT_VERSION, sizes) == (1, [11, 4, 4, 21, 10, 4])

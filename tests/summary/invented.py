@@ -2,15 +2,23 @@
 
 import datetime
 import random
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from comparand.catalog.catalog import Catalog
 from comparand.judging.results import JudgedReview
 from comparand.judging.votes import votes_of
-from comparand.records import Against, Comparison, Preferred, Review, Span, Switch
+from comparand.records import Against, Comparison, Preferred, Review, Skipped, SkipReason, Span, Switch
+from comparand.store.database import connect
+from comparand.store.filters import Filter
+from comparand.store.manifest import Manifest, Settings, Shard, Source
+from comparand.store.rows import JudgedRows, review_row
+from comparand.store.selection import select
+from comparand.store.store import Store, write_parts
+from comparand.store.view import View
 from comparand.summary.summary import summarize
-from comparand.summary.tally import Tally
 
 US, THEM, NEITHER = Preferred
 CATALOG = Catalog(
@@ -72,19 +80,38 @@ def plain(count: int, **fields: Any) -> list[JudgedReview]:
 
 
 def summary_of(
-    findings: Sequence[JudgedReview], catalog: Catalog = CATALOG, searched: Catalog = CATALOG
+    findings: Sequence[JudgedReview], catalog: Catalog = CATALOG, searched: Catalog = CATALOG, corrections=(), **filter
 ) -> dict[str, Any]:
-    tally = Tally()
-    for each in findings:
-        tally.add(each)
-    sources = dict.fromkeys(each.review.source for each in findings)
-    facts = {
-        "reviews": {"read": len(findings) + 3, "analyzed": len(findings), "skipped": {"duplicate": 3}},
-        "sources": [{"source": each, "format": "CSV", "mapping": {"text": "body"}, "notes": []} for each in sources],
-        "model": {"name": "default", "fingerprint": "0123abcd", "figures": FIGURES},
-        "searched": searched.products,
-    }
-    return summarize(lambda: (each for each in findings if each.comparisons), tally, catalog, facts)
+    with tempfile.TemporaryDirectory() as folder:
+        view = View(store_of(Path(folder), findings, searched), catalog, corrections)
+        with select(view, Filter.of(filter)) as selection:
+            return summarize(selection)
+
+
+def store_of(folder: Path, findings: Sequence[JudgedReview], searched: Catalog = CATALOG) -> Store:
+    """The findings and three duplicates, as a run would store them."""
+    names = list(dict.fromkeys(each.review.source for each in findings))
+    reviews, judged = [], JudgedRows()
+    for key, each in enumerate(findings):
+        reviews.append(review_row(key, names.index(each.review.source), each.review))
+        judged.add(key, each)
+    for key in range(len(findings), len(findings) + 3):
+        skipped = Skipped("reviews.csv", 10**6 + key, SkipReason.DUPLICATE)
+        reviews.append(review_row(key, 0, skipped))
+        judged.skip(key, skipped, None)
+    with connect() as connection:
+        parts = write_parts(connection, folder, folder / "0", {"reviews": reviews, **judged.tables})
+    plain_run = {"rivals": [], "catalog": None, "product": None, "gate": True, "min_confidence": 0, "reading": {}}
+    read = {"digest": "", "format": "CSV", "mapping": {"text": "body"}, "notes": []}
+    manifest = Manifest(
+        settings=Settings(files="", contents="", model="default", **plain_run),
+        model={"name": "default", "fingerprint": "0123abcd", "figures": FIGURES},
+        version="",
+        catalog=searched,
+        sources=[Source(source=name or "", given=name or "", **read) for name in names],
+        shards=[Shard(first=0, records=len(reviews), parts=parts)],
+    )
+    return Store(folder, manifest)
 
 
 def market(size: int, catalog: Catalog, reviewed: int, files: int = 2, filler: str = "") -> list[JudgedReview]:

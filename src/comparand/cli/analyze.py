@@ -1,15 +1,14 @@
 """`comparand analyze`: review files in, comparisons and a report out."""
 
-import errno
+import json
 import re
-from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from comparand.errors import ComparandError, InputError
+from comparand.errors import InputError
 
 
 class Device(StrEnum):
@@ -28,8 +27,10 @@ def _column(what: str) -> Any:
 
 
 def analyze(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Review files or folders; - reads stdin.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the results.")],
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="FILE...", help="Review files or folders; - reads stdin.")
+    ] = None,
     product: Annotated[
         str | None, typer.Option(metavar="NAME", help="The reviewed product of every row. Default: the product column.")
     ] = None,
@@ -40,9 +41,15 @@ def analyze(
     catalog: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A TOML file of products, aliases, families and topics.")
     ] = None,
+    add: Annotated[
+        bool,
+        typer.Option("--add", help="Add the files to the run in DIR. With none, look for names new to its catalog."),
+    ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in DIR.")] = False,
-    model: Annotated[str, typer.Option(metavar="NAME|DIR", help="The model.")] = "default",
-    min_confidence: Annotated[float, typer.Option(metavar="0..1", help="Leave out less confident votes.")] = 0.0,
+    model: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="The model.")] = None,
+    min_confidence: Annotated[
+        float | None, typer.Option(metavar="0..1", help="Leave out less confident votes.")
+    ] = None,
     no_gate: Annotated[bool, typer.Option("--no-gate", help="Give every sentence to the model. Slower.")] = False,
     text_column: Annotated[
         str | None,
@@ -74,7 +81,11 @@ def analyze(
     ] = None,
 ) -> None:
     """Find the comparisons in review files and write a report. The same command resumes an interrupted run."""
-    if not 0 <= min_confidence <= 1:
+    if add and overwrite:
+        raise InputError("--add keeps the run in DIR and --overwrite replaces it. Give one of them.")
+    if not files and not add:
+        raise InputError("Missing argument FILE. Name a file or a folder of reviews.")
+    if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise InputError(f"--min-confidence is {min_confidence}. Expected a number from 0 to 1.")
     if ray_address is not None and engine is not EngineName.RAY:
         raise InputError("--ray-address needs --engine ray.")
@@ -84,53 +95,47 @@ def analyze(
     if product is not None and not product.strip():
         raise InputError("--product is empty. Give a name, or leave the flag out.")
 
-    from comparand.cli.progress import watching
+    from comparand.cli.progress import showing_progress
     from comparand.cli.report import show_summary
     from comparand.cli.terminal import messages
-    from comparand.reading.options import ReadOptions
-    from comparand.run import run
-    from comparand.run.analysis import Analysis, Engine
-    from comparand.run.call import Request
-    from comparand.run.cluster import RayEngine
-    from comparand.run.local import LocalEngine
+    from comparand.run.folder import SUMMARY
+    from comparand.run.options import AnalysisOptions
+    from comparand.run.run import Run
 
-    options = ReadOptions(
-        encoding=encoding,
-        delimiter=delimiter,
-        header=header,
-        sheet=sheet,
-        day_first=day_first,
-        text_column=text_column,
-        title_column=title_column,
-        pros_column=pros_column,
-        cons_column=cons_column,
-        product_column=product_column,
-        date_column=date_column,
-        rating_column=rating_column,
-        id_column=id_column,
-        version_column=version_column,
-    )
-    analysis = Analysis(
-        model=model,
-        device=device.value,
-        product=product and product.strip(),
-        gate=not no_gate,
-        min_confidence=min_confidence,
-    )
-    request = Request(files=files, rivals=names, catalog=catalog, options=options, analysis=analysis)
-    chosen: AbstractContextManager[Engine] = (
-        RayEngine(workers, ray_address) if engine is EngineName.RAY else nullcontext(LocalEngine(workers))
-    )
     try:
-        with chosen as running, watching() as watcher:
-            summary = run.analyze(request, output, overwrite=overwrite, engine=running, watcher=watcher)
+        with showing_progress() as progress:
+            options = AnalysisOptions(
+                product=product,
+                rivals=names,
+                catalog=catalog,
+                model=model,
+                min_confidence=min_confidence,
+                gate=False if no_gate else None,
+                device=device.value,
+                workers=workers,
+                engine=engine.value,
+                ray_address=ray_address,
+                progress=progress,
+                encoding=encoding,
+                delimiter=delimiter,
+                header=header,
+                sheet=sheet,
+                day_first=day_first,
+                text_column=text_column,
+                title_column=title_column,
+                pros_column=pros_column,
+                cons_column=cons_column,
+                product_column=product_column,
+                date_column=date_column,
+                rating_column=rating_column,
+                id_column=id_column,
+                version_column=version_column,
+            )
+            if add:
+                Run(output).add(files or (), **options)
+            else:
+                Run.create(files or (), output, overwrite=overwrite, **options)
     except KeyboardInterrupt:
         messages.print("Interrupted. The same command resumes.")
         raise
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise ComparandError(
-                f"Cannot write in {output}: {error.strerror}. Make room, and the same command resumes."
-            ) from error
-        raise
-    show_summary(summary, output)
+    show_summary(json.loads((output / SUMMARY).read_bytes()), output)

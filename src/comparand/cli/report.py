@@ -1,9 +1,14 @@
 """`comparand report`: rewrite the summary and the report of a finished run."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from comparand.errors import InputError
+
+if TYPE_CHECKING:
+    from comparand.summary.types import Summary
 
 _MOST_ROWS = 15
 _MOST_SUGGESTIONS = 5
@@ -17,26 +22,52 @@ def report(
             metavar="FILE", help="Renames, merges or drops rivals; regroups topics. Default: DIR/catalog.toml."
         ),
     ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only reviews from this day on: 2025-03-14, or 2025-03.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Only reviews up to and on this day.")] = None,
+    stars: Annotated[list[str] | None, typer.Option(metavar="1,2", help="Only reviews with these stars.")] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="Only reviews with this value, such as country=DE. Repeatable."),
+    ] = None,
 ) -> None:
-    """Rewrite summary.json and report.html from a finished run, with no model."""
+    """Rewrite report.html, summary.json and verdicts.csv from a run, with its catalog and corrections. No model."""
     from comparand.cli.terminal import messages
-    from comparand.run.rebuild import rebuild
+    from comparand.run.run import Run
 
+    ratings = [number.strip() for each in stars or () for number in each.split(",")]
+    if wrong := [number for number in ratings if not (number.isascii() and number.isdecimal() and len(number) < 4)]:
+        raise InputError(f"--stars has {wrong[0]!r}. Expected whole numbers, such as 1,2.")
+    columns: dict[str, list[str]] = {}
+    for condition in where or ():
+        column, equals, value = condition.partition("=")
+        if not equals:
+            known = ", ".join(Run.open(folder).columns()) or "none"
+            raise InputError(f"--where is {condition!r}. Expected COLUMN=VALUE. The run's columns: {known}.")
+        columns.setdefault(column, []).append(value)
     with messages.status("Writing the report"):
-        summary = rebuild(folder, catalog)
+        summary = Run.open(folder).report(catalog, since=since, until=until, stars=map(int, ratings), where=columns)
     show_summary(summary, folder)
 
 
-def show_summary(summary: dict[str, Any], folder: Path) -> None:
+def show_summary(summary: "Summary", folder: Path) -> None:
     """The table of rivals on stdout, and the counts, the notes and the report's path on stderr."""
     from comparand.cli.terminal import messages, safe
     from comparand.run.folder import REPORT, SKIPPED
     from comparand.summary.summary import standings, suggestions
 
     reviews = summary["reviews"]
+    if chosen := summary["filter"]:
+        messages.print(safe(f"Filter: {chosen['text']} ({reviews['analyzed']:,} of {chosen['of']:,} reviews)."))
+    elif (added := summary["added"]) and added["files"]:
+        new = f"{added['reviews']:,} review{'' if added['reviews'] == 1 else 's'}"
+        messages.print(f"New since last time: {new}, {added['comparing']:,} with a comparison.")
     counts = f"Analysed {reviews['analyzed']:,} of {reviews['read']:,} reviews."
     if skipped := [f"{count:,} {reason.replace('_', ' ')}" for reason, count in reviews["skipped"].items() if count]:
         counts += f" Skipped {', '.join(skipped)}: see {folder / SKIPPED}."
+    if summary["corrections"]:
+        counts += f" Corrections applied: {summary['corrections']:,}."
     messages.print(safe(counts))
     if rows := standings(summary):
         _show_standings(rows)

@@ -26,4 +26,6 @@ class MessageHandler(logging.Handler):
     """Shows the library's log above any progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        messages.print(safe(record.getMessage()), style="yellow" if record.levelno >= logging.WARNING else None)
+        messages.print(
+            safe(with_flags(record.getMessage())), style="yellow" if record.levelno >= logging.WARNING else None
+        )

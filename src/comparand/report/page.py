@@ -12,8 +12,8 @@ from markupsafe import Markup
 from comparand.errors import InputError
 from comparand.report import formats, takeaways
 from comparand.report.links import Links
+from comparand.store.selection import OTHER_ASPECTS
 from comparand.summary import scores, timeline
-from comparand.summary.ballots import OTHER_ASPECTS
 from comparand.summary.quotes import compact_json
 from comparand.summary.summary import FORMAT_VERSION
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from comparand.report.formats import counted
-from comparand.summary.ballots import OTHER_ASPECTS
+from comparand.store.selection import OTHER_ASPECTS
 from comparand.summary.scores import Score, added, lean, share, total
 from comparand.summary.timeline import FEWEST_REVIEWS
 

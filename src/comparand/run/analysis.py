@@ -1,76 +1,73 @@
-"""The work on a shard, and what an engine that spreads it must offer."""
+"""The model with its settings, as workers get it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
 
 from comparand.backends import open_models
 from comparand.catalog.catalog import Catalog
-from comparand.judging.discovering import discover
+from comparand.catalog.names import NameFinder
+from comparand.catalog.products import Products
+from comparand.judging.discovering import discover, identify_products
 from comparand.judging.pipeline import Pipeline
 from comparand.judging.results import JudgedReview
+from comparand.model.models import DEFAULT, Models
 from comparand.records import Review, Skipped
-from comparand.run.shards import Group, Shard, Workspace
+from comparand.store.manifest import Record
 
-Analyze = Callable[[Sequence[Review]], Sequence[JudgedReview | Skipped]]
+Judge = Callable[[Sequence[Review]], Sequence[JudgedReview | Skipped]]
+
+
+class Names(Record, frozen=True):
+    """The names to look for, and the products of the reviews that do not state theirs."""
+
+    catalog: Catalog
+    products: Products = Products()
+
+    def canonical(self) -> Callable[[str | None, str | None], str | None]:
+        """The function from a source and a value of its product column to the product's name."""
+        finder = NameFinder(self.catalog)
+        return lru_cache(maxsize=2**14)(lambda source, value: finder.canonical(self.products.of(source, value)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
-    """The model and its settings. It holds no weights, so it is cheap to send to a worker."""
+    """Within a process, discovery and judging share one `Models`. It is left behind when this is sent to a worker."""
 
-    model: str = "default"
+    model: str = DEFAULT
     device: str = "auto"
-    product: str | None = None
     gate: bool = True
     min_confidence: float = 0.0
+    _loaded: dict[int | None, Models] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_loaded": {}}
 
     def describe_model(self) -> dict[str, Any]:
-        models = open_models(self.model, device=self.device)
-        return {"name": self.model, "fingerprint": models.fingerprint, "figures": models.figures}
+        models = self._models(None)
+        return {"name": Path(self.model).name, "fingerprint": models.fingerprint, "figures": models.figures}
 
-    def discover(self, reviews: Iterator[Review], threads: int | None) -> Catalog:
-        return discover(open_models(self.model, device=self.device, threads=threads), reviews, self.product).catalog
+    def discover(self, reviews: Iterator[Review], known: Names | str | None, threads: int | None) -> Names:
+        """With `Names` known, only the products are inferred. Otherwise `known` is the product of every review."""
+        models = self._models(threads)
+        if isinstance(known, Names):
+            products = identify_products(models, reviews, known.catalog, known.products)
+            return Names(catalog=known.catalog, products=products)
+        found = discover(models, reviews, known)
+        return Names(catalog=found.catalog, products=found.products)
 
-    def start(self, catalog: Catalog, threads: int | None) -> Analyze:
-        """The function that gives one outcome for each review. It loads the model once."""
-        models = open_models(self.model, device=self.device, threads=threads)
-        return Pipeline(models, catalog, product=self.product, gate=self.gate, min_confidence=self.min_confidence).run
+    def start(self, catalog: Catalog, threads: int | None) -> Judge:
+        """The function that gives one outcome for each review."""
+        return Pipeline(self._models(threads), catalog, gate=self.gate, min_confidence=self.min_confidence).run
 
-
-class Worker:
-    """Finishes the shards that it is given, one after another."""
-
-    def __init__(self, workspace: Workspace, analysis: Analysis, catalog: Catalog, threads: int | None) -> None:
-        self._workspace = workspace
-        self._start = partial(analysis.start, catalog, threads)
-        self._analyze: Analyze | None = None
-
-    def finish(self, shard: Shard) -> Shard:
-        # Starting here lets a bad model fail a shard with its own message, not the worker's launch with none.
-        self._analyze = self._analyze or self._start()
-        records = self._workspace.records(shard)
-        outcomes = iter(self._analyze([each for each in records if isinstance(each, Review)]))
-        self._workspace.finish(shard, [next(outcomes) if isinstance(each, Review) else each for each in records])
-        return shard
+    def _models(self, threads: int | None) -> Models:
+        if threads not in self._loaded:
+            self._loaded[threads] = open_models(self.model, device=self.device, threads=threads)
+        return self._loaded[threads]
 
 
-class Engine(Protocol):
-    """Where the work runs. No engine has any bearing on the results."""
-
-    def read(self, workspace: Workspace, groups: Sequence[Group], advance: Callable[[float], None]) -> None:
-        """Have each group read into the workspace, and tell `advance` of the bytes read."""
-
-    def discover(self, workspace: Workspace, shards: Sequence[Shard], analysis: Analysis) -> Catalog:
-        """Find the rivals in the shards' reviews."""
-
-    def analyze(
-        self,
-        workspace: Workspace,
-        shards: Sequence[Shard],
-        analysis: Analysis,
-        catalog: Catalog,
-        finished: Callable[[Shard], None],
-    ) -> None:
-        """Have each shard finished, in any order, and tell `finished` of it."""
+def portable(model: str) -> str:
+    """A model's name that holds in any current folder: a worker's, or next month's."""
+    return str(Path(model).resolve()) if model != DEFAULT and Path(model).is_dir() else model

@@ -10,19 +10,24 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, Self
 from unittest.mock import patch
 
-from comparand.catalog.catalog import Catalog
 from comparand.errors import ComparandError, InputError
-from comparand.run.analysis import Analysis, Worker
-from comparand.run.shards import Group, Shard, Workspace
+from comparand.run.analysis import Analysis, Names
+from comparand.run.worker import Worker
+from comparand.run.workspace import Advance, Group, Workspace
+from comparand.store.manifest import Shard
 
 _MOST_ATTEMPTS = 4
 _MOST_BLOCKS = 10_000
 _CONNECT_SECONDS = 10
-_SETTINGS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_DISABLE_PROGRESS_BARS": "1"}
+_SETTINGS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_DATA_DISABLE_PROGRESS_BARS": "1",
+    # Under `uv run`, Ray would upload the current folder, with whatever it holds, to the cluster.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
 # Ray's own switch for a single machine: it binds to loopback, and does not look for its outward address.
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
@@ -35,7 +40,7 @@ class RayEngine:
 
     def __init__(self, workers: int | None = None, address: str | None = None) -> None:
         if find_spec("ray") is None or find_spec("pyarrow") is None:
-            raise InputError('--engine ray needs Ray Data. In a clone of comparand, run: pip install ".[ray]"')
+            raise InputError('The engine ray needs Ray Data. In a clone of comparand, run: pip install ".[ray]"')
         if address not in (None, "auto"):
             _check_reachable(str(address))
         self._workers, self._address = workers, address
@@ -48,7 +53,7 @@ class RayEngine:
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
-    def read(self, workspace: Workspace, groups: Sequence[Group], advance: Callable[[float], None]) -> None:
+    def read(self, workspace: Workspace, groups: Sequence[Group], advance: Advance) -> None:
         with self._running() as ray:
             shared, attempts = ray.put(groups), _Attempts(workspace)
 
@@ -60,39 +65,40 @@ class RayEngine:
             for index in _completed(_numbers(ray, len(groups)).map(read_group)):
                 advance(groups[index].size)
 
-    def discover(self, workspace: Workspace, shards: Sequence[Shard], analysis: Analysis) -> Catalog:
-        with self._running() as ray:
-            threads, gpus = _largest_node(ray), _gpus_each(ray, analysis)
-            task = ray.remote(_discover).options(num_cpus=threads, num_gpus=gpus, max_retries=_MOST_ATTEMPTS - 1)
-            found: Catalog | Exception = ray.get(task.remote(workspace, shards, _portable(analysis), threads))
-        if isinstance(found, Exception):
-            raise found
-        return found
-
-    def analyze(
+    def discover(
         self,
         workspace: Workspace,
         shards: Sequence[Shard],
         analysis: Analysis,
-        catalog: Catalog,
-        finished: Callable[[Shard], None],
-    ) -> None:
+        known: Names | str | None,
+        advance: Advance,
+    ) -> Names:
         with self._running() as ray:
-            gpus, resources = _gpus_each(ray, analysis), ray.cluster_resources()
+            threads, gpus = _largest_node(ray), _gpus_each(ray, analysis)
+            task = ray.remote(_discover).options(num_cpus=threads, num_gpus=gpus, max_retries=_MOST_ATTEMPTS - 1)
+            found: Names | Exception = ray.get(task.remote(workspace, shards, _reserved(analysis), known, threads))
+        if isinstance(found, Exception):
+            raise found
+        return found
+
+    def judge(self, worker: Worker, shards: Sequence[Shard], advance: Advance, finished: Callable[[], None]) -> None:
+        with self._running() as ray:
+            gpus, resources = _gpus_each(ray, worker.analysis), ray.cluster_resources()
             cores = max(1, int(resources.get("CPU", 0)))
             room = min(cores, int(resources["GPU"])) if gpus else cores
             actors = min(self._workers or room, len(shards))
             threads = max(1, min(cores // actors, _largest_node(ray)))
-            worker = Worker(workspace, _portable(analysis), catalog, threads)
+            worker = replace(worker, analysis=_reserved(worker.analysis), threads=threads)
             outcomes = _numbers(ray, len(shards)).map(
                 _Actor,
-                fn_constructor_args=(worker, shards, _Attempts(workspace)),
+                fn_constructor_args=(worker, shards, _Attempts(worker.workspace)),
                 compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors, initial_size=min(actors, room)),
                 num_cpus=threads,
                 num_gpus=gpus,
             )
             for index in _completed(outcomes):
-                finished(shards[index])
+                finished()
+                advance(shards[index].records)
 
     @contextmanager
     def _running(self) -> Iterator[Any]:
@@ -105,7 +111,7 @@ class RayEngine:
             cause = str(error).strip().splitlines()[-1:]
             raise ComparandError(
                 f"Ray gave up ({type(error).__name__}: {''.join(cause)}) "
-                "The finished work is kept: run the same command again."
+                "The finished work is kept: start the same analysis again."
             ) from error
 
 
@@ -113,7 +119,7 @@ def _check_reachable(address: str) -> None:
     """Ray itself would keep trying a mistyped address for many minutes."""
     host, _, port = address.rpartition(":")
     if not host or "/" in host or not port.isdecimal() or int(port) > 65_535:
-        raise InputError(f"--ray-address is {address!r}. Expected auto, or the head node's HOST:PORT.")
+        raise InputError(f"The Ray address is {address!r}. Expected auto, or the head node's HOST:PORT.")
     try:
         socket.create_connection((host.strip("[]"), int(port)), timeout=_CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:
@@ -135,13 +141,14 @@ def _connected(address: str | None) -> Iterator[Any]:
         quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
         with ExitStack() as exits:
             exits.callback(ray.shutdown)
+            # The settings above come too late if Ray was already imported.
+            exits.enter_context(patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
             if address:
                 try:
                     ray.init(address, **quiet)
                 except (ConnectionError, ValueError) as error:
                     raise InputError(f"Cannot reach Ray at {address}: {error}") from error
             else:
-                # The setting above comes too late if Ray was already imported.
                 exits.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
                 # Even with the dashboard and usage statistics off, Ray starts the dashboard's process, which asks
                 # three cloud metadata services where it is running. No public option prevents that.
@@ -166,7 +173,7 @@ class _Attempts:
             if marks.stat().st_size > _MOST_ATTEMPTS:
                 raise ComparandError(
                     f"{_MOST_ATTEMPTS} Ray workers in turn died on the same work, most likely for lack of memory. "
-                    "The finished work is kept: run the same command again, with fewer --workers."
+                    "The finished work is kept: start the same analysis again, with fewer workers."
                 )
             work(int(row["item"]))
             marks.unlink(missing_ok=True)
@@ -183,10 +190,12 @@ class _Actor:
         return self._attempts.make(row, lambda index: self._worker.finish(self._shards[index]))
 
 
-def _discover(workspace: Workspace, shards: Sequence[Shard], analysis: Analysis, threads: int) -> Catalog | Exception:
+def _discover(
+    workspace: Workspace, shards: Sequence[Shard], analysis: Analysis, known: Names | str | None, threads: int
+) -> Names | Exception:
     try:
         _check_shared(workspace)
-        return analysis.discover(workspace.reviews(shards), threads)
+        return analysis.discover(workspace.reviews(shards), known, threads)
     except (ComparandError, OSError) as error:
         return error
 
@@ -211,10 +220,9 @@ def _check_shared(workspace: Workspace) -> None:
         )
 
 
-def _portable(analysis: Analysis) -> Analysis:
-    """A worker's current folder is not the driver's."""
-    path = Path(analysis.model)
-    return replace(analysis, model=str(path.absolute())) if analysis.model != "default" and path.is_dir() else analysis
+def _reserved(analysis: Analysis) -> Analysis:
+    """Only `cuda` reserves a GPU. Ray does not hide the GPUs from other workers, so `auto` would open one."""
+    return replace(analysis, device="cpu") if analysis.device == "auto" else analysis
 
 
 def _largest_node(ray: Any) -> int:
@@ -223,5 +231,5 @@ def _largest_node(ray: Any) -> int:
 
 def _gpus_each(ray: Any, analysis: Analysis) -> int:
     if analysis.device == "cuda" and ray.cluster_resources().get("GPU", 0) < 1:
-        raise InputError("--device cuda was given, but the Ray cluster has no GPU.")
+        raise InputError("The device is cuda, but the Ray cluster has no GPU.")
     return int(analysis.device == "cuda")

@@ -2,85 +2,146 @@
 
 import csv
 import dataclasses
-import datetime
 import io
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from comparand.files import replacing
-from comparand.judging.results import JudgedReview
-from comparand.records import Comparison, Reason, Skipped, Span, Verdict
-from comparand.run.folder import COMPARISONS, SKIPPED, TABLE, VERDICTS
+from comparand.files import json_line, replacing
+from comparand.records import Comparison, Span, Verdict
+from comparand.run.folder import COMPARISONS, COMPARISONS_TABLE, SKIPPED, VERDICTS
+from comparand.store.database import Row, connect, rows, tuples
+from comparand.store.schema import SPANS
+from comparand.store.selection import Selection
+from comparand.store.store import Store, attach
+from comparand.text.redaction import redact
 from comparand.topics.matching import TopicFinder
 
 # Excel counts UTF-16 code units.
 LONGEST_CELL = 32_767
+_LONGEST_OPENING = 300
+_SHARDS_AT_ONCE = 20
 
 _COMPARISON_KEYS = [field.name for field in dataclasses.fields(Comparison)]
-_VOTE_KEYS = [field.name for field in dataclasses.fields(Verdict)]
-_SPANS = ("sentence", "subject", "object", "aspect", "opinion", "mention")
-_OFFSETS = [(span, edge) for span in _SPANS for edge in ("start", "end")]
+_VERDICT_KEYS = [field.name for field in dataclasses.fields(Verdict)]
+_OFFSETS = [(span, edge) for span in SPANS for edge in ("start", "end")]
 
-_SURROGATES = re.compile("[\ud800-\udfff]")
-# Legal in JSON, but UTF-8 cannot hold a lone surrogate, and the rest end a line or act on a terminal.
-_TO_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 # Where the list separator is a semicolon, Excel starts a new cell after each one, whatever the quotes.
 _FORMULA_START = re.compile(r'^(?=[\t\r]|\s*[=+\-@＝＋－＠])|(?<=[;\n])(?=[ "]*(?:=|[+\-@][\w(]))')
+_MAY_BE_FORMULA = re.compile(r"[=+\-@＝＋－＠\t\r]")
+
+_REVIEW = """(
+    SELECT review, source, "row", review_id, o.product, date, rating
+    FROM stored.reviews JOIN stored.outcomes o USING (review)
+)"""
+_COMPARISONS = f"FROM stored.comparisons JOIN {_REVIEW} USING (review) ORDER BY review, position"
+_VERDICTS = f"""
+SELECT * EXCLUDE (quote, spellings) FROM stored.verdicts JOIN {_REVIEW} USING (review) LEFT JOIN (
+    SELECT review, verdict, list_sort(list(struct_pack(position, field, text, start, "end", phrase, learned, implied)))
+        AS reasons
+    FROM stored.reasons GROUP BY ALL
+) USING (review, verdict) ORDER BY review, verdict
+"""
+_SKIPPED = """
+SELECT source, "row", o.skip_reason, o.skip_detail FROM stored.reviews JOIN stored.outcomes o USING (review)
+WHERE o.skip_reason IS NOT NULL ORDER BY review
+"""
+# `reasons` and `topics` are joined with a bar, as a comma or a semicolon would split the cell in some Excel.
+_VOTES = """
+WITH grounds AS (
+    SELECT vote, list_sort(list((position, phrase))) AS phrases
+    FROM (SELECT vote, phrase, min(position) AS position FROM reasons GROUP BY ALL) GROUP BY vote
+), topics AS (
+    SELECT vote, list_sort(list((position, topic))) AS topics FROM verdict_topics GROUP BY vote
+), openings AS (
+    SELECT review, concat_ws(' ', nullif(title, ''), nullif(text, ''), nullif(pros, ''), nullif(cons, '')) AS opening
+    FROM stored.reviews WHERE review IN (SELECT review FROM verdicts WHERE verdict IS NULL)
+)
+SELECT v.source, v."row", coalesce(v.rival, v.against) AS counterpart, v.preferred, v.product, v.against, s.quote,
+    array_to_string([pair[2] FOR pair IN phrases], ' | ') AS reasons,
+    array_to_string([pair[2] FOR pair IN topics], ' | ') AS topics,
+    v.switch, v.date::VARCHAR AS date, v.stars, v.version, v.language, v.confidence, v.judge, v.corrected,
+    CASE WHEN v.verdict IS NULL THEN opening END
+FROM verdicts v LEFT JOIN stored.verdicts s USING (review, verdict)
+LEFT JOIN grounds USING (vote) LEFT JOIN topics USING (vote) LEFT JOIN openings o ON o.review = v.review ORDER BY vote
+"""
+_VOTE_COLUMNS = [
+    *("source", "row", "counterpart", "preferred", "product", "against", "quote", "reasons", "topics"),
+    *("switch", "date", "stars", "version", "language", "confidence", "judge", "corrected"),
+]
 
 
-def write_data_files(folder: Path, findings: Iterable[JudgedReview], topics: TopicFinder) -> None:
-    """Write comparisons.jsonl, verdicts.jsonl and comparisons.csv."""
+def write_data_files(folder: Path, store: Store) -> None:
+    """Write the judge's own output: comparisons.jsonl, comparisons.csv, verdicts.jsonl and skipped.csv."""
+    topics, shards = TopicFinder(store.manifest.catalog), store.manifest.shards
     columns = [*_COMPARISON_KEYS, *(f"{span}_{edge}" for span, edge in _OFFSETS)]
     with (
+        connect() as connection,
         replacing(folder / COMPARISONS) as comparisons,
         replacing(folder / VERDICTS) as verdicts,
-        _table(folder / TABLE, columns) as add_row,
+        _table(folder / COMPARISONS_TABLE, columns) as add_comparison,
+        _table(folder / SKIPPED, ["source", "row", "reason", "detail"]) as add_skipped,
     ):
-        for finding in findings:
-            for comparison in finding.comparisons:
-                line = {key: getattr(comparison, key) for key in _COMPARISON_KEYS}
-                line["topic"] = topics.topic_of_comparison(comparison)
-                comparisons.write(json_bytes(line))
-                add_row([*line.values(), *(line[span] and getattr(line[span], edge) for span, edge in _OFFSETS)])
-            for vote in finding.verdicts:
-                verdicts.write(json_bytes({key: getattr(vote, key) for key in _VOTE_KEYS}))
+        for start in range(0, len(shards), _SHARDS_AT_ONCE):
+            some = shards[start : start + _SHARDS_AT_ONCE]
+            attach(connection, store.path, (part for shard in some for part in shard.parts.items()))
+            for row in rows(connection, _COMPARISONS):
+                line = _comparison(row, topics)
+                comparisons.write(json_line(line))
+                texts = (value["text"] if key in SPANS and value else value for key, value in line.items())
+                add_comparison([*texts, *(line[span] and line[span][edge] for span, edge in _OFFSETS)])
+            for row in rows(connection, _VERDICTS):
+                row["reasons"] = _reasons(row["reasons"] or (), topics)
+                verdicts.write(json_line({key: row[key] for key in _VERDICT_KEYS}))
+            for skipped in tuples(connection, _SKIPPED):
+                add_skipped(skipped)
 
 
-def write_skipped(folder: Path, skipped: Iterable[Skipped]) -> None:
-    with _table(folder / SKIPPED, ["source", "row", "reason", "detail"]) as add_row:
-        for each in skipped:
-            add_row([each.source, each.row, each.reason, each.detail])
+def write_verdicts_table(path: Path, selection: Selection) -> None:
+    """Write one row for each vote that the report counts."""
+    quote = _VOTE_COLUMNS.index("quote")
+    with _table(path, _VOTE_COLUMNS) as add_row:
+        for *row, opening in tuples(selection.sql, _VOTES):
+            # A vote that a correction added has no sentence of its own.
+            if opening:
+                row[quote] = redact(opening)[:_LONGEST_OPENING] + "…" * (len(opening) > _LONGEST_OPENING)
+            add_row(row)
 
 
-def json_bytes(value: object) -> bytes:
-    """JSON in UTF-8, with a final newline and no other line break of any kind."""
-    text = json.dumps(value, default=_plain, ensure_ascii=False, check_circular=False)
-    return _TO_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n"
+def _comparison(row: Row, topics: TopicFinder) -> Row:
+    row["topic"] = None
+    if stated := row["aspect"] or row["opinion"]:
+        span = Span(stated["text"], stated["start"], stated["end"], stated["parts"] or ())
+        row["topic"] = topics.topic_of(span.words, row["learned"], implied=row["aspect"] is None)
+    for name in SPANS:
+        if row[name] and not row[name]["parts"]:
+            del row[name]["parts"]
+    return {key: row[key] for key in _COMPARISON_KEYS}
 
 
-def encodable(text: str) -> str:
-    """`text` with U+FFFD for each lone surrogate."""
-    return _SURROGATES.sub("\ufffd", text)
+def _reasons(reasons: Iterable[Row], topics: TopicFinder) -> list[Row]:
+    return [
+        {"field": each["field"], "text": each["text"], "start": each["start"], "end": each["end"], "topic": topic}
+        for each in reasons
+        if (topic := topics.topic_of(each["phrase"], each["learned"], implied=each["implied"])) or not each["implied"]
+    ]
 
 
 def cell(value: object) -> object:
     """A value as a spreadsheet cell that fits, and that cannot run as a formula."""
     if isinstance(value, str):
         return _text_cell(value)
-    if isinstance(value, Span):
-        return _text_cell(value.text)
     return "true" if value is True else "false" if value is False else value
 
 
 @lru_cache(maxsize=256)
 def _text_cell(value: str) -> str:
-    text = _FORMULA_START.sub("'", _UNPRINTABLE.sub("\ufffd", value[: LONGEST_CELL + 1]))
+    text = _UNPRINTABLE.sub("\ufffd", value[: LONGEST_CELL + 1])
+    if _MAY_BE_FORMULA.search(text):
+        text = _FORMULA_START.sub("'", text)
     if 2 * len(text) > LONGEST_CELL and len(units := text.encode("utf-16-le")) > 2 * LONGEST_CELL:
         return units[: 2 * (LONGEST_CELL - 1)].decode("utf-16-le", errors="ignore") + "…"
     return text
@@ -95,14 +156,3 @@ def _table(path: Path, columns: list[str]) -> Iterator[Callable[[Iterable[object
         writer.writerow(columns)
         yield lambda values: writer.writerow(map(cell, values))
         text.detach()
-
-
-def _plain(value: object) -> Any:
-    if isinstance(value, Span):
-        span = {"text": value.text, "start": value.start, "end": value.end}
-        return {**span, "parts": value.parts} if value.parts else span
-    if isinstance(value, Reason):
-        return dataclasses.asdict(value)
-    if isinstance(value, datetime.date):
-        return value.isoformat()
-    raise TypeError(f"{type(value).__name__} has no form in JSON")

@@ -1,159 +1,226 @@
-"""The output folder: who holds it, which call it belongs to, and which of its files are comparand's."""
+"""The output folder: who holds it, which run it has, and which of its files are comparand's."""
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from comparand.errors import InputError
-from comparand.files import write_whole
-from comparand.run.packing import FORMAT_VERSION
+from comparand.errors import ComparandError, DamagedError, InputError
+from comparand.files import STATE_FOLDER, disk_errors
+from comparand.run.workspace import Workspace
+from comparand.store import migration
+from comparand.store.manifest import Manifest, Record, Settings, digest
+from comparand.store.schema import FORMAT_VERSION
+from comparand.store.store import Store
 
 SUMMARY = "summary.json"
 REPORT = "report.html"
 CATALOG = "catalog.toml"
 COMPARISONS = "comparisons.jsonl"
 VERDICTS = "verdicts.jsonl"
-TABLE = "comparisons.csv"
+COMPARISONS_TABLE = "comparisons.csv"
+VERDICTS_TABLE = "verdicts.csv"
 SKIPPED = "skipped.csv"
-DATA_FILES = (COMPARISONS, VERDICTS, TABLE, SKIPPED)
-# The summary marks a finished run, so it is written last and deleted first.
-OUTPUTS = (SUMMARY, REPORT, *DATA_FILES, CATALOG)
+CORRECTIONS = "corrections.csv"
+DATA_FILES = (COMPARISONS, VERDICTS, COMPARISONS_TABLE, SKIPPED)
+REPORT_FILES = (VERDICTS_TABLE, REPORT, SUMMARY)
+OUTPUTS = (CATALOG, *DATA_FILES, *REPORT_FILES)
+
+_LOCKS = ("lock", "corrections.lock")
+_SUMMARY_START = b'{\n"format_version": '
+
+
+class Pending(Record, frozen=True):
+    """A job that has judged some shards, in the workspace `name`. `manifest` lists its shards as yet unjudged."""
+
+    name: str
+    manifest: Manifest
+
+
+class Written(Record, frozen=True):
+    """The SHA-256 of each output as comparand last wrote it, and the `run.json` that they were all made from."""
+
+    run: str
+    files: dict[str, str]
 
 
 @dataclass(frozen=True)
 class RunFolder:
+    """`.comparand/run.json` names the parts of the finished run. Replacing it is the one step that changes a run."""
+
     path: Path
 
     @property
     def state(self) -> Path:
-        return self.path / ".comparand"
+        return self.path / STATE_FOLDER
 
     @property
-    def spool(self) -> Path:
-        return self.state / "spool"
+    def scratch(self) -> Path:
+        """For whoever holds the folder. It is deleted when they let go."""
+        return self.state / "scratch"
 
     @property
-    def results(self) -> Path:
-        """The finished analysis. No output is written before it is there, so it also shows whose the outputs are."""
-        return self.state / "results"
+    def version(self) -> str:
+        """Changes whenever the stored run does."""
+        with suppress(OSError):
+            return digest((self.state / "run.json").read_bytes().decode(errors="replace"))
+        return ""
 
     @property
-    def is_finished(self) -> bool:
-        return self.results.is_dir() and (self.path / SUMMARY).exists()
-
-    def workspace(self, call_digest: str) -> Path:
-        return self.state.absolute() / f"work-{call_digest[:16]}"
+    def has_run(self) -> bool:
+        """Whether an analysis has ever finished here."""
+        with suppress(ComparandError):
+            if (record := self._record()) is None or record["format_version"] == 1:
+                return (self.state / migration.RESULTS).is_dir() or self._has_outputs()
+        return True
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep every other run out. If nothing of a run is here at the end, the folders made for it go again."""
+        """Keep every other writer out. If nothing of a run is here at the end, the folders made for it go again."""
         made = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
         lock = FileLock(self.state / "lock")
         try:
-            self.state.mkdir(parents=True, exist_ok=True)
-            lock.acquire(blocking=False)
+            with disk_errors(self.path, wrong_call=True):
+                self.state.mkdir(parents=True, exist_ok=True)
+                lock.acquire(blocking=False)
         except Timeout:
             raise InputError(
                 f"Another comparand is at work in {self.path}. Wait for it to end, or choose another folder."
             ) from None
         except (FileExistsError, NotADirectoryError) as error:
             raise InputError(f"{self.path} cannot be the output folder: a file is in its way.") from error
-        except PermissionError as error:
-            raise InputError(f"Cannot write in {self.path}: {error.strerror}. Choose another folder.") from error
         try:
-            _remove(self.spool)
-            yield
+            with disk_errors(self.path):
+                _remove(self.scratch)
+                yield
         finally:
             with suppress(OSError):
-                _remove(self.spool)
+                _remove(self.scratch)
                 if [entry.name for entry in self.state.iterdir()] == ["lock"]:
                     (self.state / "lock").unlink()
                     for folder in (self.state, *made):
                         folder.rmdir()
             lock.release()
 
-    def recorded_call(self) -> dict[str, Any] | None:
-        """The call that this folder belongs to, if any. Raises `InputError` if that cannot be told."""
-        again = "Run 'comparand analyze' with --overwrite to start afresh"
-        try:
-            record = json.loads((self.state / "run.json").read_bytes())
-            if (found := record["format_version"]) == FORMAT_VERSION:
-                return dict(record["call"])
-        except (FileNotFoundError, NotADirectoryError):
+    def store(self) -> Store | None:
+        """The finished run, if there is one. Raises `DamagedError` unless it is whole."""
+        record = self._record()
+        if record is None:
+            if self._has_outputs():
+                raise DamagedError(f"{self.state / 'run.json'} is missing or damaged.")
             return None
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self.state / 'run.json'} is damaged. {again}.") from error
-        raise InputError(
-            f"The run in {self.path} has format version {found!r}, and this comparand reads version {FORMAT_VERSION}. "
-            f"{again}, or use the comparand that wrote it."
-        )
+        if record["format_version"] == 1:
+            return migration.migrate(self.state, record["call"]) if self.has_run else None
+        store = Store(self.state, Manifest.load(self.state / "run.json"))
+        store.check()
+        return store
+
+    def pending(self) -> Pending | None:
+        return Pending.load_or_none(self.state / "pending.json")
+
+    def unfinished(self) -> Settings | None:
+        """What an interrupted first analysis was asked for."""
+        if pending := self.pending():
+            return pending.manifest.settings
+        with suppress(ValueError, DamagedError):
+            if (record := self._record()) and record["format_version"] == 1:
+                return migration.settings_of(record["call"])
+        return None
+
+    def partial_store(self) -> Store | None:
+        """The shards that an unfinished analysis has judged so far."""
+        if (pending := self.pending()) is None:
+            return None
+        shards = filter(None, map(Workspace(self.state, pending.name).finished, pending.manifest.shards))
+        return Store(self.state, pending.manifest.model_copy(update={"shards": list(shards)}))
+
+    def begin(self, pending: Pending) -> None:
+        """Record the job that is under way, and delete the work of any that it supersedes."""
+        if (earlier := self.pending()) and earlier.name != pending.name:
+            finished = Manifest.load_or_none(self.state / "run.json")
+            if not (finished and any(part.path.startswith(earlier.name) for _, part in finished.parts())):
+                _remove(self.state / Path(earlier.name).name)
+        pending.save(self.state / "pending.json")
+
+    def commit(self, manifest: Manifest) -> None:
+        manifest.save(self.state / "run.json")
+        (self.state / "pending.json").unlink(missing_ok=True)
+
+    def sweep(self, manifest: Manifest) -> None:
+        """Delete all state that the finished run does not use."""
+        used = {self.state / part.path for _, part in manifest.parts()}
+        used |= {self.state / name for name in ("run.json", "written.json", "scratch", *_LOCKS)}
+        folders = {path.parent for path in used}
+        for entry in self.state.iterdir():
+            for path in entry.iterdir() if entry in folders else [entry]:
+                if path not in used:
+                    _remove(path)
+
+    def written(self) -> Written:
+        return Written.load_or_none(self.state / "written.json") or Written(run="", files={})
+
+    def record_written(self, files: Mapping[str, str]) -> None:
+        Written(run=self.version, files={**self.written().files, **files}).save(self.state / "written.json")
+
+    @property
+    def outputs_are_current(self) -> bool:
+        """False from the moment that a job changes the run until its outputs are written."""
+        made_from = self.written().run
+        return made_from == self.version if made_from else (self.path / SUMMARY).exists()
 
     def check_apart_from(self, files: Iterable[str]) -> None:
         """Refuse inputs that the run would overwrite."""
         here = self.path.resolve()
         for file in files:
             path = Path(file).resolve()
-            if (path.parent == here and path.name in OUTPUTS) or path.is_relative_to(here / self.state.name):
+            if (path.parent == here and path.name in (*OUTPUTS, CORRECTIONS)) or path.is_relative_to(
+                here / STATE_FOLDER
+            ):
                 raise InputError(f"{file} is an input, and the results would replace it. Choose another output folder.")
 
-    def check_nothing_foreign(self, catalog: Path | None) -> None:
+    def check_nothing_foreign(self, catalog: object) -> None:
         """Refuse a folder where an output would replace a file that is neither comparand's nor the given catalog."""
-        names = [name for name in OUTPUTS if name != CATALOG or not self.is_catalog(catalog)]
-        for path in (self.path / name for name in names):
-            if path.is_dir() or (not self.results.is_dir() and (path.exists() or path.is_symlink())):
+        ours = self._has_outputs() or any((self.state / name).exists() for name in ("run.json", "written.json"))
+        for path in (self.path / name for name in OUTPUTS if name != CATALOG or not self.is_catalog(catalog)):
+            if path.is_dir() or (not ours and (path.exists() or path.is_symlink())):
                 raise InputError(
                     f"{path} is in the way, and comparand did not write it. Move it, or choose another output folder."
                 )
 
-    def is_catalog(self, path: Path | None) -> bool:
+    def is_catalog(self, path: object) -> bool:
         """Whether `path` is this folder's own catalog.toml."""
         with suppress(OSError):
-            return path is not None and path.samefile(self.path / CATALOG)
+            return isinstance(path, Path) and path.samefile(self.path / CATALOG)
         return False
 
-    def catalog_is_edited(self) -> bool:
-        """Whether there is a catalog.toml that is not, to the byte, the one that the run saved."""
-        ours, there = self.results / CATALOG, self.path / CATALOG
-        return there.is_file() and not (ours.is_file() and ours.read_bytes() == there.read_bytes())
+    def _has_outputs(self) -> bool:
+        with suppress(OSError), (self.path / SUMMARY).open("rb") as file:
+            return file.read(len(_SUMMARY_START)) == _SUMMARY_START
+        return (self.state / "written.json").exists()
 
-    def keep_catalog(self) -> Path:
-        """Copy catalog.toml to a name that comparand never overwrites or deletes."""
-        content = (self.path / CATALOG).read_bytes()
-        copies = (self.path / f"catalog.edited{f'-{number}' if number > 1 else ''}.toml" for number in count(1))
-        copy = next(each for each in copies if not each.exists() or (each.is_file() and each.read_bytes() == content))
-        write_whole(copy, content)
-        return copy
-
-    def take_over(self, call: dict[str, Any], workspace: Path, catalog: Path | None) -> Path | None:
-        """Delete what an earlier call wrote, and record this one. Returns where an edited catalog was kept, if any."""
-        kept = None
-        if self.results.is_dir():
-            spared = self.is_catalog(catalog)
-            if not spared and self.catalog_is_edited():
-                kept = self.keep_catalog()
-            for name in OUTPUTS:
-                if name != CATALOG or not spared:
-                    (self.path / name).unlink(missing_ok=True)
-            # In one step, so that a kill cannot leave half of the results under their name.
-            _remove(self.state / "work-old")
-            self.results.rename(self.state / "work-old")
-        write_whole(self.state / "run.json", json.dumps({"format_version": FORMAT_VERSION, "call": call}, indent=2))
-        self.remove_workspaces(sparing=workspace)
-        return kept
-
-    def remove_workspaces(self, sparing: Path | None = None) -> None:
-        for path in self.state.glob("work-*"):
-            if sparing is None or path.name != sparing.name:
-                _remove(path)
+    def _record(self) -> dict[str, Any] | None:
+        path = self.state / "run.json"
+        try:
+            record = dict(json.loads(path.read_bytes()))
+            found = record["format_version"]
+            if found == FORMAT_VERSION or (found == 1 and isinstance(record["call"], dict)):
+                return record
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (ValueError, KeyError, TypeError) as error:
+            raise DamagedError(f"{path} is missing or damaged.") from error
+        raise InputError(
+            f"The run in {self.path} has format version {found!r}, and this comparand reads versions up to "
+            f"{FORMAT_VERSION}. Use the comparand that wrote it, or start afresh.",
+            option="overwrite",
+        )
 
 
-def _remove(folder: Path) -> None:
+def _remove(path: Path) -> None:
     with suppress(FileNotFoundError):
-        shutil.rmtree(folder)
+        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()

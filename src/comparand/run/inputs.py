@@ -1,4 +1,4 @@
-"""The files of a call: listed, pinned by their content, and grouped for reading."""
+"""The files of an analysis: pinned by their content, and grouped for reading."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from comparand.errors import InputError
 from comparand.files import sha256
+from comparand.text.markup import without_surrogates
 
 STDIN = "-"
 # Small files are read together, so that a folder of thousands does not become thousands of tiny shards.
@@ -18,9 +19,10 @@ _GROUP_BYTES = 16 * 2**20
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    """A file as it was when the run began. `source` is its name as given, and `path` is where to read it."""
+    """A file as it was when the run began. `given` is its path as given, `source` its name in the run."""
 
     source: str
+    given: str
     path: Path
     size: int
     modified: int
@@ -40,7 +42,8 @@ def pin(sources: Sequence[str], spool: Path) -> list[Input]:
     for index, source in enumerate(sources):
         path = Path(source) if _is_plain_file(source) else _copied(source, spool / str(index))
         before = path.stat()
-        inputs.append(Input(source, path.absolute(), before.st_size, before.st_mtime_ns, sha256(path)))
+        name = without_surrogates(source)
+        inputs.append(Input(name, name, path.absolute(), before.st_size, before.st_mtime_ns, sha256(path)))
     return inputs
 
 

@@ -1,223 +1,256 @@
-"""A run from its files to its finished folder, taking up wherever the same call left off."""
+"""`Run`: a folder of analysed reviews, to add to, filter, correct and summarise."""
 
-import json
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Self, TypeVar, Unpack
+
+import duckdb
 
 from comparand.catalog.catalog import Catalog
-from comparand.catalog.names import NameFinder
-from comparand.errors import InputError
-from comparand.files import write_whole
-from comparand.reading.reader import find_files
-from comparand.run.analysis import Engine
-from comparand.run.call import Call, Request, call_of, differences, digest
-from comparand.run.exports import write_data_files, write_skipped
-from comparand.run.folder import CATALOG, DATA_FILES, OUTPUTS, REPORT, SUMMARY, RunFolder
-from comparand.run.inputs import Input, grouped, pin
-from comparand.run.local import LocalEngine
-from comparand.run.packing import DamagedError, store, unpack
-from comparand.run.rebuild import summary_of, write_report
-from comparand.run.results import Results, savable
-from comparand.run.shards import Group, Shard, Workspace
-from comparand.topics.matching import TopicFinder
+from comparand.errors import ComparandError, DamagedError, InputError
+from comparand.files import disk_errors
+from comparand.records import Verdict
+from comparand.run import analyze
+from comparand.run.corrections import CorrectionsFile, editing
+from comparand.run.evidence import Page, page_of, verdicts_of
+from comparand.run.folder import OUTPUTS, REPORT_FILES, RunFolder
+from comparand.run.options import AnalysisOptions, Request, StrPath, catalog_of, path_of, paths_of
+from comparand.run.outputs import page, publish
+from comparand.run.views import current_catalog, finished_store
+from comparand.store import selection
+from comparand.store.corrections import NOT_A_COMPARISON, Correction
+from comparand.store.database import disk_error
+from comparand.store.filters import Filter, FilterOptions
+from comparand.store.selection import Selection
+from comparand.store.store import Store
+from comparand.store.view import View
+from comparand.summary.summary import summarize as summary_of
+from comparand.summary.types import Summary
+
+T = TypeVar("T")
+CatalogOrPath = Catalog | StrPath
 
 
-class Watcher:
-    """Is told how a run goes. This one does nothing about it."""
+class Run:
+    """A run folder. Get one from `create` or `open`.
 
-    def begin(self, step: str, total: float | None = None, done: float = 0) -> None:
-        """A step starts, with `done` of its `total` left over from an interrupted run."""
+    Every call sees the folder as it is at that moment, with its `catalog.toml` and `corrections.csv`. Threads may share
+    a `Run`, and may read it while an analysis is at work in the folder. It keeps its tables in memory between calls.
 
-    def advance(self, amount: float) -> None:
-        """More of the step is done."""
-
-    def sources(self, sources: Sequence[dict[str, Any]]) -> None:
-        """How each file was read: its `source`, `format`, column `mapping` and `notes`."""
-
-    def note(self, message: str) -> None:
-        """Something that the user should know."""
-
-
-def analyze(
-    request: Request,
-    path: Path,
-    *,
-    overwrite: bool = False,
-    engine: Engine | None = None,
-    watcher: Watcher | None = None,
-) -> dict[str, Any]:
-    """Analyse the files of `request` into the folder `path`, and return the summary.
-
-    The same call resumes. Another call raises `InputError`, unless `overwrite` lets it replace the earlier one, which
-    it does only once all its files are read and the model has finished a shard.
+    Methods that take `**filter` accept `since`, `until`, `stars` and `where`: see `FilterOptions`. A wrong argument
+    or an unusable file raises `InputError`, and damaged state a `ComparandError`.
     """
-    folder, watcher = RunFolder(path), watcher or Watcher()
-    given = None if request.catalog is None else Catalog.load(request.catalog)
-    named = [name for name in (request.analysis.product, *request.rivals) if name]
-    catalog = (given or Catalog()).including(named)
-    files = find_files(list(request.files))
-    folder.check_apart_from(files)
-    model = request.analysis.describe_model()
 
-    with folder.held():
-        folder.check_nothing_foreign(request.catalog)
-        watcher.begin("Checking the input")
-        inputs = pin(files, folder.spool)
-        call = call_of(request, inputs, given, model["fingerprint"])
-        recorded = _resumable(folder, overwrite)
-        if recorded and recorded.get("catalog") and _is_saved_catalog(folder, request.catalog):
-            # The run itself rewrote the catalog that it was given.
-            call["catalog"] = recorded["catalog"]
-        if recorded and recorded != call and not overwrite:
-            raise InputError(
-                f"{path} holds a run that differs in {' and '.join(differences(recorded, call))}. "
-                "Give --overwrite to replace it, or choose another folder."
-            )
-        if recorded != call or not folder.results.is_dir():
-            workspace = Workspace(folder.workspace(digest(call)))
-            run = _Run(request, call, folder, workspace, engine or LocalEngine(), watcher, recorded == call)
-            run.complete(inputs, catalog if given is not None or request.rivals else None, model)
-        summary = _publish(folder, watcher)
-        folder.remove_workspaces()
-        return summary
+    def __init__(self, folder: StrPath, *, partial: bool = False) -> None:
+        self._folder, self._partial = RunFolder(path_of(folder, "The folder")), partial
+        self._lock = threading.Lock()
+        self._store: tuple[str, Store] | None = None
+        self._view: View | None = None
 
+    @classmethod
+    def create(
+        cls,
+        files: StrPath | Iterable[StrPath],
+        folder: StrPath,
+        *,
+        overwrite: bool = False,
+        **options: Unpack[AnalysisOptions],
+    ) -> Self:
+        """Analyse review files into `folder`, and write the outputs. The same call resumes an interrupted run.
 
-def _resumable(folder: RunFolder, overwrite: bool) -> Call | None:
-    """The folder's call. Even `overwrite` resumes one that was interrupted, but it redoes any other."""
-    if not overwrite:
-        return folder.recorded_call()
-    with suppress(InputError, DamagedError):
-        recorded = folder.recorded_call()
-        if folder.results.is_dir():
-            Results(folder.results).check()
-        if not folder.is_finished and folder.workspace(digest(recorded)).is_dir():
-            return recorded
-    return None
+        Args:
+            files: Files or folders of reviews, in any supported format.
+            folder: The output folder. It is made if need be, and may hold other files.
+            overwrite: Replace the folder's run once the new one is complete. Without it, a call that differs from the
+                one that made that run raises `InputError`.
+            **options: `product`, `rivals`, `catalog`, `model`, `progress` and the rest of `AnalysisOptions`.
+        """
+        run = cls(folder)
+        with run._errors():
+            analyze.create(run._folder, paths_of(files), Request.of(options), overwrite=overwrite)
+        return run
 
+    @classmethod
+    def open(cls, folder: StrPath, *, partial: bool = False) -> Self:
+        """The run in `folder`. Nothing is written.
 
-def _is_saved_catalog(folder: RunFolder, path: Path | None) -> bool:
-    return folder.is_catalog(path) and not folder.catalog_is_edited()
+        Args:
+            folder: A folder that `create` or `comparand analyze` wrote.
+            partial: Accept a first analysis that is not finished, and read the reviews that it has judged so far.
+        """
+        run = cls(folder, partial=partial)
+        run._current_store()
+        return run
 
+    @property
+    def path(self) -> Path:
+        return self._folder.path
 
-@dataclass
-class _Run:
-    request: Request
-    call: Call
-    folder: RunFolder
-    workspace: Workspace
-    engine: Engine
-    watcher: Watcher
-    owns_folder: bool
+    @property
+    def finished(self) -> bool:
+        """False until the first analysis ends. During a later one, the run stays finished and reads as it did."""
+        return self._folder.has_run
 
-    def complete(self, inputs: Sequence[Input], catalog: Catalog | None, model: dict[str, Any]) -> None:
-        """Do what is left of the analysis. Without a `catalog`, the rivals are discovered."""
-        self.workspace.path.mkdir(exist_ok=True)
+    @property
+    def catalog(self) -> Catalog:
+        """The catalog in force: the folder's `catalog.toml`, with any edits."""
+        return current_catalog(self._folder, self._current_store())
+
+    def add(self, files: StrPath | Iterable[StrPath] = (), **options: Unpack[AnalysisOptions]) -> None:
+        """Add review files, with the run's catalog and settings, and write the outputs again.
+
+        Only new reviews are judged, and stored ones that mention a product whose entry in the catalog has changed.
+        If the model has changed, all are. A file that the run already has is passed over. The same call resumes.
+
+        Args:
+            files: Files or folders. With none, the stored reviews are brought up to date with the catalog.
+            **options: As for `create`. `product` and the reading options hold for these files only.
+        """
+        with self._errors():
+            analyze.add(self._folder, paths_of(files), Request.of(options))
+
+    def summary(self, catalog: CatalogOrPath | None = None, **filter: Unpack[FilterOptions]) -> Summary:
+        """What `summary.json` would hold, as a dict. Nothing is written.
+
+        Args:
+            catalog: Renames, merges or drops rivals, and regroups topics. Default: the folder's `catalog.toml`.
+        """
+        return self._read(summary_of, filter, catalog)
+
+    def html(self, catalog: CatalogOrPath | None = None, **filter: Unpack[FilterOptions]) -> str:
+        """What `report.html` would hold for `summary`. Nothing is written."""
+        return page(self.summary(catalog, **filter))
+
+    def report(self, catalog: CatalogOrPath | None = None, **filter: Unpack[FilterOptions]) -> Summary:
+        """Write `report.html`, `summary.json` and `verdicts.csv` as `summary` gives them, and return the summary.
+
+        Raises `InputError` if no review passes the filter, or while an analysis is at work in the folder.
+        """
+        store = self._current_store() if self.finished else finished_store(self._folder)
+        with self._folder.held(), self._errors():
+            if not self._folder.outputs_are_current and not store.is_migrated:
+                analyze.write_outputs(self._folder, self._current_store(), OUTPUTS)
+            return self._read(lambda chosen: publish(self._folder, chosen, REPORT_FILES), filter, catalog)
+
+    def verdicts(self, **filter: Unpack[FilterOptions]) -> Iterator[Verdict]:
+        """The verdicts that the report counts, after the catalog and the corrections, lazily and in input order."""
+        chosen, view = Filter.of(filter), self._current_view()
+
+        def stream() -> Iterator[Verdict]:
+            with self._errors(), selection.select(view, chosen) as selected:
+                yield from verdicts_of(selected)
+
+        return stream()
+
+    def page(
+        self,
+        offset: int = 0,
+        limit: int = 50,
+        *,
+        order: str = "input",
+        counterpart: str | None = None,
+        preferred: str | None = None,
+        topic: str | None = None,
+        search: str | None = None,
+        **filter: Unpack[FilterOptions],
+    ) -> Page:
+        """Some of `verdicts`, each with its review, and how many match in all.
+
+        Args:
+            offset: How many matching verdicts to pass over.
+            limit: How many to give at most.
+            order: `input`, or `confidence` for the least confident first.
+            counterpart: Only verdicts on this rival, or on `earlier` or `others`.
+            preferred: Only verdicts with this winner: CURRENT, OTHER or NONE.
+            topic: Only verdicts with a reason under this topic.
+            search: Only reviews that hold this text, whatever its case.
+        """
+        wanted = {"counterpart": counterpart, "preferred": preferred, "topic": topic, "search": search}
+        return self._read(lambda chosen: page_of(chosen, offset, limit, order, **wanted), filter)
+
+    def columns(self) -> dict[str, dict[str, int]]:
+        """What `where` can name: each column, with up to 1,000 of its commonest values and their numbers of reviews."""
+        return self._read(lambda chosen: selection.columns(chosen.view), {})
+
+    def corrections(self) -> list[Correction]:
+        """The rows of `corrections.csv`, as written."""
+        return CorrectionsFile.read(self._folder).corrections()
+
+    def correct(self, source: str, row: int, counterpart: str, preferred: str) -> None:
+        """Record a correction in `corrections.csv`, in place of any on the same verdict. `report` writes it out.
+
+        Args:
+            source: The review's file, as its verdict names it.
+            row: The review's row.
+            counterpart: A rival's name, `earlier` or `others`. If the judge gave no such verdict, one is added.
+            preferred: CURRENT, OTHER, NONE, or NO for "not a comparison".
+        """
+        self._edit(Correction(str(source), str(row), str(counterpart), str(preferred).upper()), keep=True)
+
+    def undo(self, source: str, row: int, counterpart: str) -> None:
+        """Remove any correction of that verdict from `corrections.csv`, so that the judge's stands again."""
+        self._edit(Correction(str(source), str(row), str(counterpart), NOT_A_COMPARISON), keep=False)
+
+    def _edit(self, correction: Correction, *, keep: bool) -> None:
+        # Matching does not depend on the corrections, so a view with older ones serves.
+        view = self._current_view(any_corrections=True)
+        with self._errors(), editing(self._folder) as file:
+            wanted, listed = view.match([correction], anchored=False), file.corrections()
+            targets, target = view.match(listed, anchored=True).targets, wanted.targets.get(correction)
+            same = {each for each in listed if (targets.get(each), each.place) == (target, correction.place)}
+            same |= {each for each in targets if targets[each] == target}
+            if wanted.problems and (keep or not same):
+                raise InputError(wanted.notes()[0])
+            file.remove(same)
+            if keep:
+                file.append(correction)
+
+    def _read(self, read: Callable[[Selection], T], filter: FilterOptions, catalog: CatalogOrPath | None = None) -> T:
+        chosen, given = Filter.of(filter), None if catalog is None else catalog_of(catalog)
+        while True:
+            version = self._folder.version
+            try:
+                with self._errors(), selection.select(self._current_view(given), chosen) as selected:
+                    return read(selected)
+            except DamagedError:
+                # An analysis that ends meanwhile deletes the parts that it has replaced.
+                if self._folder.version == version:
+                    raise
+
+    def _current_store(self) -> Store:
+        with self._lock, self._errors():
+            version = self._folder.version
+            if self._partial and not self.finished and (partial := self._folder.partial_store()):
+                return partial
+            if self._store is None or self._store[0] != version:
+                self._store = (version, finished_store(self._folder))
+            return self._store[1]
+
+    def _current_view(self, catalog: Catalog | None = None, *, any_corrections: bool = False) -> View:
+        store = self._current_store()
+        catalog = catalog or current_catalog(self._folder, store)
+        with self._lock, self._errors():
+            corrections, view = self.corrections(), self._view
+            stands = view and view.store == store and view.given == catalog
+            if not view or not stands or not (any_corrections or view.corrections == corrections):
+                self._view = view = View(store, catalog, corrections)
+            return view
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
         try:
-            sources, shards = self._read(inputs)
-            catalog = self._prepare(shards, catalog)
-            self._analyze(shards, catalog)
-            self.folder.check_nothing_foreign(self.request.catalog)
-            self.watcher.begin("Gathering the results", len(shards))
-            facts = {"sources": sources, "model": model}
-            Results.gather(self.folder.results, self.workspace, self._counting(shards), catalog, facts)
-        except (InputError, DamagedError) as error:
-            if isinstance(error, DamagedError) or not self.owns_folder:
-                shutil.rmtree(self.workspace.path, ignore_errors=True)
-            raise
-
-    def _read(self, inputs: Sequence[Input]) -> tuple[list[dict[str, Any]], list[Shard]]:
-        groups = [
-            Group(number, files, self.request.options, len(inputs) > 1) for number, files in enumerate(grouped(inputs))
-        ]
-        unread = [group for group in groups if not self.workspace.is_read(group)]
-        if unread:
-            total = sum(group.size for group in groups)
-            self.watcher.begin("Reading", total, total - sum(group.size for group in unread))
-            self.engine.read(self.workspace, unread, self.watcher.advance)
-        sources, shards = self.workspace.contents(groups)
-        lacks = [source.pop("lack", None) for source in sources]
-        if lacks and all(lacks):
-            raise InputError(lacks[0], option="text_column")
-        self.watcher.sources(sources)
-        return sources, shards
-
-    def _prepare(self, shards: Sequence[Shard], catalog: Catalog | None) -> Catalog:
-        """Settle the catalog and the duplicates, once for all the shards and for every resumption."""
-        settled = self.workspace.path / "catalog.gz"
-        if not settled.exists():
-            if catalog is None:
-                # Discovery should not count a review twice, though only its catalog tells which products are one.
-                self._mark_duplicates(shards, Catalog())
-                self.watcher.begin("Discovering the rivals")
-                found = self.engine.discover(self.workspace, shards, self.request.analysis)
-                catalog = savable(found).including([self.request.analysis.product or ""])
-            self._mark_duplicates(shards, catalog)
-            store(settled, catalog)
-        return Catalog(*unpack(settled)[0])
-
-    def _mark_duplicates(self, shards: Sequence[Shard], catalog: Catalog) -> None:
-        self.watcher.begin("JudgedReview duplicates", len(shards))
-        names, product = NameFinder(catalog), self.request.analysis.product
-        self.workspace.mark_duplicates(self._counting(shards), lambda value: product or names.canonical(value))
-
-    def _analyze(self, shards: Sequence[Shard], catalog: Catalog) -> None:
-        left = [shard for shard in shards if not self.workspace.is_finished(shard)]
-        total = sum(shard.records for shard in shards)
-        done = total - sum(shard.records for shard in left)
-        if done:
-            self.watcher.note(f"Resuming: {done:,} of {total:,} reviews are already done.")
-        self.watcher.begin(f"Analysing {total:,} review{'' if total == 1 else 's'}", total, done)
-        if left:
-            self.engine.analyze(self.workspace, left, self.request.analysis, catalog, self._finished)
-        self._take_folder()
-
-    def _finished(self, shard: Shard) -> None:
-        self._take_folder()
-        self.watcher.advance(shard.records)
-
-    def _take_folder(self) -> None:
-        if not self.owns_folder:
-            if kept := self.folder.take_over(self.call, self.workspace.path, self.request.catalog):
-                self.watcher.note(f"Your edited catalog is kept as {kept}.")
-            self.owns_folder = True
-
-    def _counting(self, shards: Sequence[Shard]) -> Iterator[Shard]:
-        for shard in shards:
-            yield shard
-            self.watcher.advance(1)
+            yield
+        except duckdb.OutOfMemoryException as error:
+            raise ComparandError(f"There is not enough memory to query the run in {self.path}.") from error
+        except (duckdb.IOException, duckdb.InvalidInputException) as error:
+            if cause := disk_error(error, "the temporary folder"):
+                with disk_errors("the temporary folder"):
+                    raise cause from error
+            raise DamagedError(f"The state in {self._folder.state} is missing or damaged.") from error
 
 
-def _publish(folder: RunFolder, watcher: Watcher) -> dict[str, Any]:
-    """Write the outputs. In a finished run, write only what has gone missing."""
-    results, finished = Results(folder.results), folder.is_finished
-    results.check()
-    missing = {name for name in OUTPUTS if not finished or not (folder.path / name).exists()}
-    watcher.begin("Writing the results")
-    if not missing:
-        watcher.note(f"{folder.path} already holds the finished run of this call.")
-    if CATALOG in missing:
-        _publish_catalog(folder, results, watcher)
-    elif folder.catalog_is_edited():
-        watcher.note(f"{folder.path / CATALOG} is left as you edited it. 'comparand report' applies it.")
-    if missing.intersection(DATA_FILES):
-        write_data_files(folder.path, results.findings(), TopicFinder(results.catalog()))
-        write_skipped(folder.path, results.skipped())
-    if REPORT not in missing:
-        with suppress(ValueError):
-            return dict(json.loads((folder.path / SUMMARY).read_bytes()))
-    summary = summary_of(folder)
-    write_report(folder, summary)
-    return summary
-
-
-def _publish_catalog(folder: RunFolder, results: Results, watcher: Watcher) -> None:
-    if folder.catalog_is_edited():
-        with suppress(InputError):
-            if Catalog.load(folder.path / CATALOG) == results.catalog():
-                return
-        watcher.note(f"Your catalog is kept as {folder.keep_catalog()}. {CATALOG} is now the one that this run used.")
-    write_whole(folder.path / CATALOG, (results.path / CATALOG).read_bytes())
+def summarize(folder: StrPath, catalog: CatalogOrPath | None = None, **filter: Unpack[FilterOptions]) -> Summary:
+    """`Run.open(folder).summary(catalog, **filter)`: what `summary.json` would hold. Nothing is written."""
+    return Run.open(folder).summary(catalog, **filter)

@@ -1,15 +1,16 @@
 """The reviews that the page can quote: all of them if they fit, else a sample with some for every figure."""
 
-import heapq
 import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from comparand.records import Comparison
-from comparand.summary.ballots import Ballot, Reading
-from comparand.summary.counts import WITNESSES, Counts
-from comparand.summary.tally import LONGEST_LABEL, stars_of
+from comparand.store.database import create, tuples
+from comparand.store.schema import SPANS
+from comparand.store.selection import Selection
+from comparand.summary.context import FIELDS
+from comparand.summary.figures import EXAMPLES, Figures
+from comparand.summary.types import Passage, Quote, QuotedVote
 from comparand.text.redaction import redact
 
 MOST_QUOTES = 8_000
@@ -18,39 +19,57 @@ WHOLE_REVIEW = 700
 _MARGIN = 110
 _LONGEST_SENTENCE = 600
 _MOST_LINES = 6
+_MOST_TOO_LARGE = 20
+_ROLES = ("sentence", "subject", "object", "opinion", "aspect", "mention")
 
 Json = dict[str, Any]
 
+_OFFSETS = ", ".join(f'{span} := coalesce({span}.parts, [[{span}.start, {span}."end"]])' for span in SPANS)
+_EVIDENCE = f"""
+WITH lines AS (
+    SELECT vote, list(struct_pack(position, field, {_OFFSETS})) AS lines
+    FROM resolved.lines SEMI JOIN quoted USING (review) GROUP BY vote
+), grounds AS (
+    SELECT vote, list(struct_pack(position, field, start, "end")) AS reasons
+    FROM resolved.reasons SEMI JOIN quoted USING (review) GROUP BY vote
+), topics AS (
+    SELECT vote, list(struct_pack(position, topic, preferred)) AS topics FROM verdict_topics
+    WHERE vote IN (SELECT vote FROM verdicts SEMI JOIN quoted USING (review)) GROUP BY vote
+), votes AS (
+    SELECT review, list(
+        struct_pack(vote, against, rival, preferred, switch, confidence, corrected, lines, reasons, topics)
+    ) AS votes
+    FROM verdicts SEMI JOIN quoted USING (review)
+    LEFT JOIN lines USING (vote) LEFT JOIN grounds USING (vote) LEFT JOIN topics USING (vote) GROUP BY review
+), touched AS (
+    SELECT review, list(struct_pack(position, topic, field, start, "end")) AS context
+    FROM context SEMI JOIN quoted USING (review) GROUP BY review
+)
+SELECT to_json(struct_pack(
+    c.source, c."row", c.product, c.date, c.stars, c.version, {", ".join(f"r.{field}" for field in FIELDS)},
+    votes := list_sort(votes), context := list_sort(context)
+))
+FROM quoted q JOIN comparing c USING (review) JOIN stored.reviews r USING (review) JOIN votes USING (review)
+LEFT JOIN touched USING (review) ORDER BY q.place
+"""
 
-class Pool:
-    """The `MOST_QUOTES` readings with the lowest lots: a uniform sample that does not depend on chance."""
 
-    def __init__(self) -> None:
-        self.seen = 0
-        self._heap: list[tuple[int, int, Reading]] = []
-
-    def add(self, reading: Reading) -> None:
-        self.seen += 1
-        push = heapq.heappush if len(self._heap) < MOST_QUOTES else heapq.heappushpop
-        push(self._heap, (-reading.lot, self.seen, reading))
-
-    def readings(self) -> list[Reading]:
-        return [reading for _, _, reading in sorted(self._heap, reverse=True)]
-
-
-def choose_quotes(pool: Pool, scopes: Sequence[Counts], budget: int) -> list[Json]:
-    """Quotes of at most `budget` bytes in all: one for each cited cell, then a second and third, then any."""
-    cells = [cell for row in itertools.zip_longest(*(counts.cited.values() for counts in scopes)) for cell in row]
-    witnesses = (cell[rank] for rank in range(WITNESSES) for cell in cells if cell and rank < len(cell))
-    candidates = {id(reading): reading for reading in itertools.chain(witnesses, pool.readings())}
+def choose_quotes(selection: Selection, scopes: Sequence[Figures], budget: int) -> list[Quote]:
+    """Quotes of at most `budget` bytes in all: one for each cited count, then a second and third, then any."""
+    cells = [cell for row in itertools.zip_longest(*(figures.cited.values() for figures in scopes)) for cell in row]
+    examples = (cell[rank] for rank in range(EXAMPLES) for cell in cells if cell and rank < len(cell))
+    candidates = itertools.islice(dict.fromkeys((*examples, *range(1, MOST_QUOTES + 1))), MOST_QUOTES)
+    sql = selection.sql
+    create(sql, "candidates", {"place": "INTEGER", "sample": "BIGINT"}, enumerate(candidates))
+    sql.execute("CREATE TEMP TABLE quoted AS SELECT place, review FROM candidates JOIN comparing USING (sample)")
     quotes, too_large = [], 0
-    for reading in itertools.islice(candidates.values(), MOST_QUOTES):
-        quote = quote_of(reading)
-        size = len(compact_json(quote).encode(errors="surrogatepass")) + 1
+    for (evidence,) in tuples(sql, _EVIDENCE):
+        quote = _quote(json.loads(evidence))
+        size = len(compact_json(quote).encode()) + 1
         if size <= budget:
             quotes.append(quote)
             budget -= size
-        elif (too_large := too_large + 1) > 20:
+        elif (too_large := too_large + 1) > _MOST_TOO_LARGE:
             break
     return sorted(quotes, key=lambda quote: (quote["source"] or "", quote["row"]))
 
@@ -60,39 +79,47 @@ def compact_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def quote_of(reading: Reading) -> Json:
-    """A review as the page shows it. Each mark is `[passage, start, end]` in code points, with its role."""
-    review = reading.review
-    excerpt = _Excerpt(reading)
+def _quote(review: Json) -> Quote:
+    """A review as the page shows it. Each mark is `[passage, start, end, role]`, in code points."""
+    context = {each["topic"]: (each["field"], each["start"], each["end"]) for each in review["context"] or ()}
+    spans = [list(_spans(vote)) for vote in review["votes"]]
+    excerpt = _Excerpt(review, itertools.chain(*spans), context.values())
     return {
-        "source": review.source,
-        "row": review.row,
-        "product": review.product,
-        "date": review.date and review.date.isoformat(),
-        "stars": stars_of(review.rating),
-        "version": review.version and review.version[:LONGEST_LABEL],
+        "source": review["source"],
+        "row": review["row"],
+        "product": review["product"],
+        "date": review["date"],
+        "stars": review["stars"],
+        "version": review["version"],
         "passages": excerpt.passages,
-        "context": {topic: excerpt.place(*where) for topic, where in reading.context.items()},
-        "votes": [_vote(ballot, excerpt) for ballot in reading.ballots],
+        "context": {topic: excerpt.place(*where) for topic, where in context.items()},
+        "votes": [_vote(vote, marked, excerpt) for vote, marked in zip(review["votes"], spans, strict=True)],
     }
 
 
 class _Excerpt:
-    """The stretches of a review that are quoted, masked. Each says whether text was cut before and after it."""
+    """The stretches of a review that are quoted, redacted. Each says whether text was cut before and after it."""
 
-    def __init__(self, reading: Reading) -> None:
-        fields = reading.review.fields()
-        sentences = [(line.field, line.sentence) for ballot in reading.ballots for line in _quoted(ballot)]
-        wanted = [(field, at.start, min(at.end, at.start + _LONGEST_SENTENCE), _MARGIN) for field, at in sentences]
-        wanted += [(*where, _MARGIN // 3) for where in itertools.islice(reading.context.values(), _MOST_LINES)]
-        self.passages: list[Json] = []
+    def __init__(
+        self, review: Json, spans: Iterable[tuple[str, str, int, int]], context: Iterable[tuple[str, int, int]]
+    ) -> None:
+        wanted = [
+            (field, start, min(end, start + _LONGEST_SENTENCE), _MARGIN)
+            for role, field, start, end in spans
+            if role in ("sentence", "reason")
+        ]
+        # A vote that a correction added has no sentence, so its review is quoted from the start.
+        wanted = wanted or [(field, 0, min(len(review[field]), _LONGEST_SENTENCE), _MARGIN) for field in FIELDS]
+        wanted += [(*where, _MARGIN // 3) for where in itertools.islice(context, _MOST_LINES)]
+        self.passages: list[Passage] = []
         self._stretches: list[tuple[str, int, int]] = []
-        for field, text in fields.items():
-            masked = redact(text)
-            near = [_widened(masked, start, end, margin) for name, start, end, margin in wanted if name == field]
+        for field in FIELDS:
+            if not review[field].strip():
+                continue
+            text = redact(review[field])
+            near = (_widened(text, start, end, margin) for name, start, end, margin in wanted if name == field)
             for start, end in [(0, len(text))] if len(text) <= WHOLE_REVIEW else _merged(near):
-                cut = [start > 0, end < len(text)]
-                self.passages.append({"field": field, "text": masked[start:end], "cut": cut})
+                self.passages.append({"field": field, "text": text[start:end], "cut": [start > 0, end < len(text)]})
                 self._stretches.append((field, start, end))
 
     def place(self, field: str, start: int, end: int) -> list[int] | None:
@@ -103,34 +130,33 @@ class _Excerpt:
         return None
 
 
-def _quoted(ballot: Ballot) -> list[Comparison]:
-    """The lines to show for a vote: those that state an aspect first, as some figure rests on them."""
-    return sorted(ballot.lines, key=lambda line: line.aspect is None)[:_MOST_LINES]
-
-
-def _vote(ballot: Ballot, excerpt: _Excerpt) -> Json:
-    vote = ballot.vote
-    marks = {
-        (*place, role): None
-        for line in _quoted(ballot)
-        for role, start, end in _spans(line)
-        if (place := excerpt.place(line.field, start, end))
-    }
+def _vote(vote: Json, spans: Iterable[tuple[str, str, int, int]], excerpt: _Excerpt) -> QuotedVote:
+    marks = {(*place, role): None for role, *where in spans if (place := excerpt.place(*where))}
     return {
-        "against": vote.against.value,
-        "rival": vote.rival,
-        "preferred": vote.preferred.value,
-        "switch": vote.switch and vote.switch.value,
-        "confidence": round(vote.confidence, 2),
-        "topics": {topic: winner.value for topic, winner in ballot.topics.items()},
+        "against": vote["against"],
+        "rival": vote["rival"],
+        "preferred": vote["preferred"],
+        "switch": vote["switch"],
+        "confidence": round(vote["confidence"], 2),
+        "corrected": vote["corrected"],
+        "topics": {each["topic"]: each["preferred"] for each in _in_order(vote["topics"])},
         "marks": [list(mark) for mark in marks],
     }
 
 
-def _spans(line: Comparison) -> Iterator[tuple[str, int, int]]:
-    for role in ("sentence", "subject", "object", "opinion", "aspect", "mention"):
-        if span := getattr(line, role):
-            yield from ((role, start, end) for start, end in span.parts or [(span.start, span.end)])
+def _spans(vote: Json) -> Iterator[tuple[str, str, int, int]]:
+    """`(role, field, start, end)` in a vote's first lines, those with an aspect first, and in its other reasons."""
+    lines = _in_order(vote["lines"])
+    for line in sorted(lines, key=lambda line: line["aspect"][0][0] is None)[:_MOST_LINES]:
+        for role in _ROLES:
+            yield from ((role, line["field"], start, end) for start, end in line[role] if start is not None)
+    stated = {(line["field"], line[role][0][0], line[role][-1][1]) for line in lines for role in ("aspect", "opinion")}
+    reasons = ((each["field"], each["start"], each["end"]) for each in _in_order(vote["reasons"]))
+    yield from (("reason", *reason) for reason in reasons if reason not in stated)
+
+
+def _in_order(rows: list[Json] | None) -> list[Json]:
+    return sorted(rows, key=lambda row: row["position"]) if rows else []
 
 
 def _widened(text: str, start: int, end: int, margin: int) -> tuple[int, int]:

@@ -1,16 +1,15 @@
 """How reviewers wrote the rivals' names, and which compared names the catalog lacks."""
 
 from collections import Counter, defaultdict
-from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import name_key
-from comparand.catalog.names import SHORTEST_WITH_TYPOS, NameFinder
-from comparand.summary.ballots import Reading, wording
-from comparand.summary.counts import count_bounded
+from comparand.catalog.names import SHORTEST_WITH_TYPOS
+from comparand.store.database import tuples
+from comparand.store.selection import Selection
+from comparand.summary.types import Spelt, Suggestion
 from comparand.text.redaction import redact
 
 MOST_RIVALS = 40
@@ -18,47 +17,50 @@ MOST_SPELLINGS = 10
 MOST_SUGGESTIONS = 10
 # A name that one review in this many compares with is frequent, provided that it is no one-off.
 _FREQUENT = 5_000
+_MOST_UNLISTED = 4_000
+
+_SPELLINGS = """
+SELECT rival, label, count(*) AS reviews
+FROM (SELECT vote, label, min(position) AS position FROM resolved.line_keys GROUP BY ALL) JOIN verdicts USING (vote)
+WHERE rival IS NOT NULL AND label IS NOT NULL GROUP BY ALL ORDER BY reviews DESC, min(vote), min(position), label
+"""
+_UNLISTED = """(
+    SELECT name, count(*) AS reviews, min(review) AS first
+    FROM (SELECT review, unnest(unlisted) AS name FROM stored.outcomes) SEMI JOIN reviews USING (review) GROUP BY name
+)"""
 
 
-class Spellings:
-    """For each rival, the reviews that use each spelling, whatever its case."""
-
-    def __init__(self) -> None:
-        self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-
-    def add(self, reading: Reading) -> None:
-        for ballot in reading.ballots:
-            if rival := ballot.vote.rival:
-                mentions = {
-                    line.mention.text.lower(): (line.field, line.mention) for line in ballot.lines if line.mention
-                }
-                for field, mention in mentions.values():
-                    count_bounded(self._counts[rival], wording(reading.review, field, mention).lower(), 50)
-
-    def merged(self) -> list[dict[str, Any]]:
-        """The most compared rivals that go by any spelling besides their name."""
-        several = [(rival, counts) for rival, counts in self._counts.items() if set(counts) - {rival.lower()}]
-        several.sort(key=lambda pair: -pair[1].total())
-        return [
-            {"rival": rival, "spellings": dict(counts.most_common(MOST_SPELLINGS))}
-            for rival, counts in several[:MOST_RIVALS]
-        ]
+def merged_spellings(selection: Selection) -> list[Spelt]:
+    """The most compared rivals that go by any spelling besides their name, with the reviews that use each."""
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for rival, spelling, reviews in tuples(selection.sql, _SPELLINGS):
+        found[rival][spelling] = reviews
+    several = [(rival, counts) for rival, counts in found.items() if set(counts) - {rival.lower()}]
+    several.sort(key=lambda pair: -pair[1].total())
+    return [
+        {"rival": rival, "spellings": dict(counts.most_common(MOST_SPELLINGS))}
+        for rival, counts in several[:MOST_RIVALS]
+    ]
 
 
-def frequent_unlisted(unlisted: Counter[str], catalog: Catalog, reviews: int) -> list[dict[str, Any]]:
+def frequent_unlisted(selection: Selection, reviews: int) -> list[Suggestion]:
     """The unlisted names worth adding, each under its commonest spelling, without forms or typos of listed ones."""
+    view = selection.view
+    table = "stored.unlisted" if view.store.is_migrated else _UNLISTED
+    query = f"SELECT name, reviews FROM {table} ORDER BY reviews DESC, first, name LIMIT {_MOST_UNLISTED}"
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for name, count in unlisted.items():
+    for name, count in tuples(selection.sql, query):
         if name_key(name) and redact(name) == name:
             groups[name_key(name)][name.strip()] += count
-    finder = NameFinder(catalog)
-    listed = [name_key(each) for name, aliases in catalog.products.items() for each in (name, *aliases)]
-    rows: list[dict[str, Any]] = []
+    listed = [name_key(each) for name, aliases in view.catalog.products.items() for each in (name, *aliases)]
+    rows: list[Suggestion] = []
     for key, spellings in sorted(groups.items(), key=lambda group: (-group[1].total(), group[0])):
         if spellings.total() < max(2, reviews // _FREQUENT) or len(rows) == MOST_SUGGESTIONS:
             break
         name = spellings.most_common(1)[0][0]
         typos = int(len(key) >= SHORTEST_WITH_TYPOS)
-        if not finder.find(name) and not process.extractOne(key, listed, scorer=OSA.distance, score_cutoff=typos):
+        if not view.edit.names.find(name) and not process.extractOne(
+            key, listed, scorer=OSA.distance, score_cutoff=typos
+        ):
             rows.append({"name": name, "reviews": spellings.total()})
     return rows

@@ -5,8 +5,6 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
-from comparand.summary.tally import Totals
-
 UNITS = ("day", "week", "month", "quarter", "year")
 MOST_PERIODS = 18
 # A rate needs this many reviews in its period; a trend needs this many such periods, over this many days.
@@ -46,17 +44,20 @@ class Timeline:
         return (self.days(rated[-1])[1] - self.days(rated[0])[0]).days + 1 >= FEWEST_DAYS
 
 
-def timeline_of(totals: Totals) -> Timeline:
-    """The finest periods that are few enough to draw and, if the reviews allow, full enough for a rate."""
-    if not totals.dates:
+def timeline_of(dates: Counter[datetime.date], *, monthly: bool = False) -> Timeline:
+    """The finest periods that are few enough to draw and, if the reviews allow, full enough for a rate.
+
+    `dates` counts the reviews. If `monthly`, some are known only to the month.
+    """
+    if not dates:
         return Timeline(UNITS[0], {})
-    first, last = _bulk(totals.dates)
+    first, last = _bulk(dates)
     fitting = []
-    for unit in UNITS[UNITS.index("month") if totals.monthly else 0 :]:
+    for unit in UNITS[UNITS.index("month") if monthly else 0 :]:
         low, high = _number(first, unit), _number(last, unit)
         if high - low < MOST_PERIODS or unit == UNITS[-1]:
             counts: Counter[int] = Counter()
-            for date, reviews in totals.dates.items():
+            for date, reviews in dates.items():
                 counts[_number(date, unit)] += reviews
             kept = sorted(counts, key=lambda number: (max(low - number, number - high, 0), -number))[:MOST_PERIODS]
             near = (number for number in sorted(kept) if low - MOST_PERIODS < number < high + MOST_PERIODS)

@@ -1,4 +1,4 @@
-"""One scope's counts to its view: the figures of each section of the report."""
+"""One scope's view: the figures of each section of the report, and what each of them counts."""
 
 import re
 from collections import Counter
@@ -6,7 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from comparand.records import Against, Switch
-from comparand.summary.counts import Counts
+from comparand.store.schema import LONGEST_LABEL
+from comparand.summary import types
+from comparand.summary.figures import Breakdown, Figures
 from comparand.summary.scores import FEWEST_DECIDED, Score, added, share, total, win_share
 
 MOST_RIVALS = 12
@@ -19,56 +21,92 @@ MOST_FILES = 12
 MOST_STARS = 11
 MOST_WORDS = 6
 
-Json = dict[str, Any]
+COMPARING = Breakdown((), table="scoped_reviews")
+COMPARING_BY_STARS = Breakdown(("stars",), table="scoped_reviews")
+BY_KIND = Breakdown(("against", "preferred"))
+# Votes on competitors. A null rival is the unnamed ones.
+BY_RIVAL = Breakdown(("rival", "preferred"), "competitive")
+SWITCHES = Breakdown(("rival", "switch"), "competitive")
+BY_PERIOD = Breakdown(("period", "preferred"), "competitive")
+BY_STARS = Breakdown(("stars", "preferred"), "competitive")
+BY_FILE = Breakdown(("source", "preferred"), "competitive")
+BY_TOPIC = Breakdown(("topic", "preferred"), "competitive", "scoped_topics")
+BY_RIVAL_AND_TOPIC = Breakdown(("rival", "topic", "preferred"), "competitive", "scoped_topics")
+UNEXPLAINED = Breakdown(("preferred",), "competitive AND NOT explained")
+BY_CONTEXT = Breakdown(("topic", "preferred"), table="scoped_context")
+# Votes on earlier versions.
+RELEASES_BY_PERIOD = Breakdown(("period", "preferred"), "NOT competitive")
+RELEASES_BY_VERSION = Breakdown(("version", "preferred"), "NOT competitive")
+RELEASES_BY_TOPIC = Breakdown(("topic", "preferred"), "NOT competitive", "scoped_topics")
+
+_COMMONEST = f"""
+SELECT scope, topic, word FROM (
+    SELECT scope, topic, word,
+        row_number() OVER (PARTITION BY scope, topic ORDER BY count(*) DESC, min(first), min(position), word) AS place
+    FROM ({{}}) GROUP BY scope, topic, word
+) WHERE place <= {MOST_WORDS} ORDER BY place
+"""
+TOPIC_WORDS = _COMMONEST.format(f"""
+    SELECT scope, vote AS first, w.* FROM scoped_verdicts JOIN (
+        SELECT vote, shown_topic(topic) AS topic, left(phrase, {LONGEST_LABEL}) AS word, min(position) AS position
+        FROM reasons GROUP BY ALL
+    ) w USING (vote) WHERE competitive""")
+CONTEXT_WORDS = _COMMONEST.format(
+    "SELECT scope, review AS first, topic, word, position FROM scoped_reviews JOIN context USING (review)"
+)
 
 
-def view_of(counts: Counts, topics: Sequence[str], products: Mapping[str | None, Counts]) -> Json:
-    """`products` are the counts of each product that has a view, for the other direction of a head-to-head."""
-    scope, totals = counts.scope, counts.scope.totals
-    ranked = sorted(counts.rivals, key=lambda rival: (-counts.rivals[rival], rival))
+def view_of(figures: Figures, topics: Sequence[str], products: Mapping[str | None, Figures]) -> types.ScopeView:
+    """`topics` ends with the one for reasons that have none. `products` has the figures of each product with a view."""
+    scope, votes = figures.scope, Counter[Any]()
+    for (rival, _), count in figures.counts(BY_RIVAL).items():
+        votes[rival] += count
+    ranked = sorted(filter(None, votes), key=lambda rival: (-votes[rival], rival))
     shown, rest = ranked[:MOST_RIVALS], ranked[MOST_RIVALS:]
     return {
         "product": scope.product,
         "source": scope.source,
         "pooled": scope.pooled,
-        "reviews": totals.reviews,
-        "comparing": counts.count("comparing"),
-        "first": totals.first and totals.first.isoformat(),
-        "last": totals.last and totals.last.isoformat(),
-        "against": {against.value: _rated(counts.score("against", against)) for against in Against},
-        "rivals": [_rival(counts, rival, topics) for rival in shown],
-        "unnamed": _standing(counts, [None]),
-        "rest": {"rivals": len(rest), **_standing(counts, rest)},
-        "topics": _topics(counts, topics, shown[:RIVALS_BY_TOPIC]),
-        "unexplained": {**counts.score("unexplained"), "topics": _context(counts, topics)},
-        "releases": {"topics": _by_topic(counts, topics, "release topic")[:MOST_CHANGED], **_versions(counts)},
-        "timeline": _timeline(counts),
-        "head_to_head": [] if scope.pooled else _head_to_head(counts, products),
-        "stars": _stars(counts),
-        "files": _files(counts),
+        "reviews": scope.reviews,
+        "comparing": figures.count(COMPARING),
+        "first": min(scope.dates).isoformat() if scope.dates else None,
+        "last": max(scope.dates).isoformat() if scope.dates else None,
+        "against": {against.value: _rated(figures.score(BY_KIND, against)) for against in Against},
+        "rivals": [_rival(figures, rival, topics) for rival in shown],
+        "unnamed": _standing(figures, [None]),
+        "rest": {"rivals": len(rest), **_standing(figures, rest)},
+        "topics": _topics(figures, topics, shown[:RIVALS_BY_TOPIC]),
+        "unexplained": {**figures.score(UNEXPLAINED), "topics": _context(figures, topics)},
+        "releases": _releases(figures, topics),
+        "timeline": _timeline(figures),
+        "head_to_head": [] if scope.pooled else _head_to_head(figures, products),
+        "stars": _stars(figures),
+        "files": _files(figures),
     }
 
 
-def _rated(score: Score) -> Json:
+def _rated(score: Score) -> types.Rated:
     return {**score, "share": win_share(score)}
 
 
-def _standing(counts: Counts, rivals: Sequence[str | None]) -> Json:
+def _standing(figures: Figures, rivals: Sequence[str | None]) -> types.Standing:
     """The votes and switches of some rivals together. Of a long tail, only the first few need quotes."""
     cited = [(rival, place < 3) for place, rival in enumerate(rivals)]
     return {
-        **_rated(added(counts.score("rival", rival, cite=cite) for rival, cite in cited)),
-        "arrived": sum(counts.count("switch", rival, Switch.TO, cite=cite) for rival, cite in cited),
-        "left": sum(counts.count("switch", rival, Switch.FROM, cite=cite) for rival, cite in cited),
+        **_rated(added(figures.score(BY_RIVAL, rival, cite=cite) for rival, cite in cited)),
+        "arrived": sum(figures.count(SWITCHES, rival, Switch.TO, cite=cite) for rival, cite in cited),
+        "left": sum(figures.count(SWITCHES, rival, Switch.FROM, cite=cite) for rival, cite in cited),
     }
 
 
-def _rival(counts: Counts, rival: str, topics: Sequence[str]) -> Json:
+def _rival(figures: Figures, rival: str, topics: Sequence[str]) -> types.Rival:
     """A rival's standing, with the topic that the most votes for the leading side state."""
-    standing = _standing(counts, [rival])
-    reasons = _ranked((topic, counts.score("reason", rival, topic, cite=False)) for topic in topics[:-1])
+    standing = _standing(figures, [rival])
+    reasons = _ranked((topic, figures.score(BY_RIVAL_AND_TOPIC, rival, topic, cite=False)) for topic in topics[:-1])
     reasons.sort(key=lambda pair: -pair[1]["wins" if standing["wins"] > standing["losses"] else "losses"])
-    reason = next(({"topic": topic, **counts.score("reason", rival, topic)} for topic, _ in reasons), None)
+    reason: types.TopicScore | None = None
+    if reasons:
+        reason = {"topic": reasons[0][0], **figures.score(BY_RIVAL_AND_TOPIC, rival, reasons[0][0])}
     return {"rival": rival, **standing, "reason": reason}
 
 
@@ -76,53 +114,55 @@ def _ranked(scores: Iterable[tuple[str, Score]]) -> list[tuple[str, Score]]:
     return sorted((pair for pair in scores if total(pair[1])), key=lambda pair: -total(pair[1]))
 
 
-def _by_topic(counts: Counts, topics: Sequence[str], kind: str) -> list[Json]:
-    """The most voted topics, then the last of `topics`, which stands for the aspects that have none."""
-    ranked = _ranked((topic, counts.score(kind, topic, cite=False)) for topic in topics[:-1])[:MOST_TOPICS]
-    ranked += _ranked([(topics[-1], counts.score(kind, topics[-1]))])
-    return [{"topic": topic, **counts.score(kind, topic)} for topic, _ in ranked]
+def _by_topic(figures: Figures, topics: Sequence[str], breakdown: Breakdown) -> list[types.TopicScore]:
+    """The most voted topics, then the last of `topics`, which stands for the reasons that have none."""
+    ranked = _ranked((topic, figures.score(breakdown, topic, cite=False)) for topic in topics[:-1])[:MOST_TOPICS]
+    ranked += _ranked([(topics[-1], figures.score(breakdown, topics[-1]))])
+    return [{"topic": topic, **figures.score(breakdown, topic)} for topic, _ in ranked]
 
 
-def _topics(counts: Counts, topics: Sequence[str], rivals: Sequence[str]) -> list[Json]:
+def _topics(figures: Figures, topics: Sequence[str], rivals: Sequence[str]) -> list[types.Topic]:
     return [
         {
             **row,
-            "words": _commonest(counts.words[row["topic"]]),
-            "rivals": [{"rival": rival, **counts.score("reason", rival, row["topic"])} for rival in rivals],
+            "words": figures.words(TOPIC_WORDS, row["topic"]),
+            "rivals": [{"rival": name, **figures.score(BY_RIVAL_AND_TOPIC, name, row["topic"])} for name in rivals],
         }
-        for row in _by_topic(counts, topics, "topic")
+        for row in _by_topic(figures, topics, BY_TOPIC)
     ]
 
 
-def _context(counts: Counts, topics: Sequence[str]) -> list[Json]:
-    rows = _by_topic(counts, topics, "context")[:MOST_MENTIONED]
-    return [{**row, "words": _commonest(counts.context_words[row["topic"]])} for row in rows]
+def _context(figures: Figures, topics: Sequence[str]) -> list[types.MentionedTopic]:
+    rows = _by_topic(figures, topics, BY_CONTEXT)[:MOST_MENTIONED]
+    return [{**row, "words": figures.words(CONTEXT_WORDS, row["topic"])} for row in rows]
 
 
-def _commonest(words: Counter[str]) -> list[str]:
-    return [word for word, _ in words.most_common(MOST_WORDS)]
-
-
-def _versions(counts: Counts) -> Json:
+def _releases(figures: Figures, topics: Sequence[str]) -> types.Releases:
     """The versions with the most comparisons with an earlier one, then the most reviews, oldest first."""
-    reviews = counts.scope.totals.versions
-    votes = {version: total(counts.score("version", version, cite=False)) for version in reviews}
+    changed, reviews = _by_topic(figures, topics, RELEASES_BY_TOPIC)[:MOST_CHANGED], figures.scope.versions
+    votes = {version: total(figures.score(RELEASES_BY_VERSION, version, cite=False)) for version in reviews}
     chosen = sorted(reviews, key=lambda version: (-votes[version], -reviews[version], version))[:MOST_VERSIONS]
     chosen.sort(key=lambda version: re.sub(r"\d+", lambda number: number[0].zfill(12), version))
-    rows = [{"version": version, "reviews": reviews[version], **counts.score("version", version)} for version in chosen]
-    return {"versions": rows, "all_versions": len(reviews)}
+    return {
+        "topics": changed,
+        "versions": [
+            {"version": version, "reviews": reviews[version], **figures.score(RELEASES_BY_VERSION, version)}
+            for version in chosen
+        ],
+        "all_versions": figures.scope.all_versions,
+    }
 
 
-def _timeline(counts: Counts) -> Json:
-    timeline = counts.timeline
-    periods = [
+def _timeline(figures: Figures) -> types.Trend:
+    timeline = figures.scope.timeline
+    periods: list[types.Period] = [
         {
             "first": timeline.days(period)[0].isoformat(),
             "last": timeline.days(period)[1].isoformat(),
             "after_gap": place > 0 and period - 1 not in timeline.periods,
             "reviews": reviews,
-            "competitors": counts.score("period", period),
-            "earlier": counts.score("release", period),
+            "competitors": figures.score(BY_PERIOD, period),
+            "earlier": figures.score(RELEASES_BY_PERIOD, period),
         }
         for place, (period, reviews) in enumerate(timeline.periods.items())
     ]
@@ -130,56 +170,54 @@ def _timeline(counts: Counts) -> Json:
     return {
         "unit": timeline.unit,
         "periods": periods,
-        "outside": counts.scope.totals.reviews - sum(timeline.periods.values()),
+        "outside": figures.scope.reviews - sum(timeline.periods.values()),
         "trend": trend,
         "halves": _halves(periods) if trend else None,
     }
 
 
-def _halves(periods: list[Json]) -> list[Json] | None:
+def _halves(periods: list[types.Period]) -> list[types.Half] | None:
     """Losses to competitors for each review, before and after the cut that splits the reviews most evenly."""
     reviews = [period["reviews"] for period in periods]
     cut = min(range(1, len(periods)), key=lambda cut: abs(sum(reviews[:cut]) - sum(reviews[cut:])))
-    halves = []
+    halves: list[types.Half] = []
     for half in (periods[:cut], periods[cut:]):
         score, size = added(period["competitors"] for period in half), sum(period["reviews"] for period in half)
         if score["wins"] + score["losses"] < FEWEST_DECIDED:
             return None
-        ends = {"first": half[0]["first"], "last": half[-1]["last"]}
-        halves.append({**ends, "reviews": size, **score, "loss_rate": share(score["losses"], size)})
+        first, last, rate = half[0]["first"], half[-1]["last"], share(score["losses"], size)
+        halves.append({"first": first, "last": last, "reviews": size, **score, "loss_rate": rate})
     return halves
 
 
-def _head_to_head(counts: Counts, products: Mapping[str | None, Counts]) -> list[Json]:
+def _head_to_head(figures: Figures, products: Mapping[str | None, Figures]) -> list[types.HeadToHead]:
     """Both directions for each other reviewed product. Their side always counts all of their files."""
-    product, rows = counts.scope.product, []
-    for rival, their_counts in products.items():
+    product, rows = figures.scope.product, list[types.HeadToHead]()
+    for rival, their in products.items():
         if product and rival and rival != product:
-            ours, theirs = counts.score("rival", rival), their_counts.score("rival", product)
-            if size := total(ours) + total(theirs):
-                row = {"rival": rival, "their_reviews": their_counts.scope.totals.reviews}
-                rows.append((size, {**row, "ours": _rated(ours), "theirs": _rated(theirs)}))
-    return [row for _, row in sorted(rows, key=lambda pair: -pair[0])[:MOST_RIVALS]]
+            ours, theirs = _rated(figures.score(BY_RIVAL, rival)), _rated(their.score(BY_RIVAL, product))
+            if total(ours) + total(theirs):
+                rows.append({"rival": rival, "their_reviews": their.scope.reviews, "ours": ours, "theirs": theirs})
+    return sorted(rows, key=lambda row: -total(row["ours"]) - total(row["theirs"]))[:MOST_RIVALS]
 
 
-def _stars(counts: Counts) -> Json:
-    reviews = counts.scope.totals.stars
-    comparing = {stars: counts.count("comparing", stars, cite=False) for stars in reviews}
-    rows = [
-        {
-            "stars": stars,
-            "reviews": reviews[stars],
-            "comparing": counts.count("comparing", stars),
-            **counts.score("stars", stars),
-        }
-        for stars in sorted(stars for stars, _ in reviews.most_common(MOST_STARS))
-    ]
+def _stars(figures: Figures) -> types.Stars:
+    reviews = figures.scope.stars
+    comparing = {stars: figures.count(COMPARING_BY_STARS, stars, cite=False) for stars in reviews}
     return {
         "rated": reviews.total(),
         "rated_comparing": sum(comparing.values()),
         "mean": _mean(reviews),
         "mean_comparing": _mean(comparing),
-        "rows": rows,
+        "rows": [
+            {
+                "stars": stars,
+                "reviews": reviews[stars],
+                "comparing": figures.count(COMPARING_BY_STARS, stars),
+                **figures.score(BY_STARS, stars),
+            }
+            for stars in sorted(stars for stars, _ in reviews.most_common(MOST_STARS))
+        ],
     }
 
 
@@ -188,8 +226,9 @@ def _mean(counts: Mapping[int, int]) -> float | None:
     return round(sum(stars * count for stars, count in counts.items()) / size, 2) if size else None
 
 
-def _files(counts: Counts) -> Json:
-    reviews = counts.scope.files
-    largest = sorted(reviews, key=lambda source: -reviews[source])[:MOST_FILES]
-    rows = [{"source": source, "reviews": reviews[source], **counts.score("file", source)} for source in largest]
-    return {"count": len(reviews), "rows": rows}
+def _files(figures: Figures) -> types.Files:
+    largest = figures.scope.files.most_common(MOST_FILES)
+    return {
+        "count": len(figures.scope.files),
+        "rows": [{"source": source, "reviews": size, **figures.score(BY_FILE, source)} for source, size in largest],
+    }

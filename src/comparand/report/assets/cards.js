@@ -50,7 +50,7 @@ function verdictOf(vote, quote, filter) {
   const verdict = { CURRENT: `Prefers ${us} to ${them}`, OTHER: `Prefers ${them}`, NONE: `No winner against ${them}` };
   const topic = "topic" in filter ? ` on ${filter.topic}` : "";
   const move = { to: " · came from there", from: " · leaves" }[vote.switch] ?? "";
-  return element("span", `verdict ${winner}`, verdict[winner] + topic + move);
+  return element("span", `verdict ${winner}`, verdict[winner] + topic + move + (vote.corrected ? " · corrected" : ""));
 }
 
 function cardOf({ quote, votes }, filter) {

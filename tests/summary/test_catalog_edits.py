@@ -55,7 +55,7 @@ def test_a_dropped_rival_is_said_to_be_left_out():
 def test_a_spelling_that_was_never_sought_asks_for_a_new_run():
     summary = edited(Hummr=["HMR"], Wavelet=[])
     assert table(summary) == UNCHANGED
-    assert summary["notes"][0].startswith("The run never looked for “HMR”, “Wavelet”. Run `comparand analyze` again")
+    assert summary["notes"][0].startswith("The run never looked for “HMR”, “Wavelet”. Run `comparand analyze --add`")
 
 
 def test_a_sibling_is_no_rival():

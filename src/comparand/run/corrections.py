@@ -1,0 +1,79 @@
+"""`corrections.csv`: the user's file, which may have been through Excel and may have columns of their own."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, fields
+
+import chardet
+from filelock import FileLock, Timeout
+
+from comparand.errors import ComparandError, InputError
+from comparand.files import disk_errors, write_whole
+from comparand.run.exports import cell
+from comparand.run.folder import CORRECTIONS, RunFolder
+from comparand.store.corrections import Correction
+
+COLUMNS = [field.name for field in fields(Correction)]
+_LOCK_SECONDS = 30
+# The apostrophe that keeps a spreadsheet from running a cell as a formula.
+_GUARD = re.compile(r"^'(?=[=+\-@＝＋－＠])")
+
+
+@dataclass
+class CorrectionsFile:
+    header: list[str]
+    rows: list[list[str]]
+    delimiter: str = ","
+
+    @classmethod
+    def read(cls, folder: RunFolder) -> "CorrectionsFile":
+        path = folder.path / CORRECTIONS
+        try:
+            content = path.read_bytes() if path.exists() else b""
+            encoding = chardet.detect(content, prefer_superset=True, max_bytes=len(content) or 1)["encoding"]
+            text = re.sub(r"^sep=.\r?\n", "", content.decode(encoding or "utf-8").removeprefix("\ufeff")).lstrip()
+            delimiter = max(",;\t", key=text.partition("\n")[0].count)
+            lines = [row for row in csv.reader(io.StringIO(text, newline=None), delimiter=delimiter) if any(row)]
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        except (UnicodeError, LookupError, csv.Error) as error:
+            raise InputError(f"{path} is not a CSV file. Save it as CSV UTF-8.") from error
+        header, *rows = lines or [COLUMNS]
+        file = cls(header, rows, delimiter)
+        if missing := [name for name in COLUMNS if name not in file._names()]:
+            raise InputError(f"{path} has no column {missing[0]!r}. Its first line must name {', '.join(COLUMNS)}.")
+        return file
+
+    def corrections(self) -> list[Correction]:
+        places = [self._names().index(name) for name in COLUMNS]
+        padded = (row + [""] * len(self.header) for row in self.rows)
+        return [Correction(*(_GUARD.sub("", row[place].strip()) for place in places)) for row in padded]
+
+    def remove(self, unwanted: Collection[Correction]) -> None:
+        self.rows = [row for row, each in zip(self.rows, self.corrections(), strict=True) if each not in unwanted]
+
+    def append(self, correction: Correction) -> None:
+        values = dict(zip(COLUMNS, astuple(correction), strict=True))
+        self.rows.append([str(cell(values.get(name, ""))) for name in self._names()])
+
+    def _names(self) -> list[str]:
+        return [name.strip().lower() for name in self.header]
+
+
+@contextmanager
+def editing(folder: RunFolder) -> Iterator[CorrectionsFile]:
+    """Read the file, and write it back if it was changed, while other writers wait."""
+    try:
+        with disk_errors(folder.path), FileLock(folder.state / "corrections.lock", timeout=_LOCK_SECONDS):
+            file = CorrectionsFile.read(folder)
+            before = list(file.rows)
+            yield file
+            if file.rows != before:
+                text = io.StringIO(newline="")
+                csv.writer(text, delimiter=file.delimiter).writerows([file.header, *file.rows])
+                write_whole(folder.path / CORRECTIONS, text.getvalue().encode("utf-8-sig"))
+    except Timeout:
+        raise ComparandError(f"Another comparand is writing {folder.path / CORRECTIONS}. Try again.") from None
