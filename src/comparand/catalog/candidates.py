@@ -29,7 +29,6 @@ _LEAST_CONTINUED_SHARE = 0.6
 _CONTINUATION = re.compile(r" ?(?:(?:&|(?i:and|of)) ?)?[- ]?([^\W\d_]{2,})")
 _NAME_BEFORE, _NAME_AFTER = re.compile(r"(?:[a-z,] [A-Z]\w+|[A-Z]\w{4,}|[A-Z]{2})\s+$"), re.compile(r" [A-Z]\w")
 _LEAST_ALONE_SHARE = 0.25
-_OWN_SHARE_SENTENCES = 16
 
 
 @dataclass(eq=False)
@@ -77,9 +76,9 @@ def propose(sample: Sample, known: Iterable[str] = ()) -> list[Candidate]:
     return _without_variants(sample, sorted(kept, key=lambda each: (-len(each.places), each.name)), set(spelt))
 
 
-def own_share(sample: Sample, places: Sequence[Place]) -> float:
+def own_share(sample: Sample, places: Sequence[Place], sentences: int = 16) -> float:
     """The share of a name's mentions in which the model takes it for the reviewed product, from a few of them."""
-    some = list({place.review: place for place in places}.values())[:_OWN_SHARE_SENTENCES]
+    some = list({place.review: place for place in places}.values())[:sentences]
     return sum(any(tag.own for tag in tags) for tags in sample.tags_of(some)) / max(len(some), 1)
 
 
@@ -175,17 +174,18 @@ def _completions(sample: Sample, found: dict[str, Candidate]) -> Iterator[Candid
 
 
 def _usual_spelling(sample: Sample, candidate: Candidate) -> str:
-    """The commonest spelling, though each capitalised word makes a spelling count eight times as much."""
+    """The commonest spelling, weighted in favour of careful ones."""
     written = Counter(" ".join(sample.written(place).split()) for place in candidate.places)
     forms = sorted(form for form in written if name_key(form) == candidate.key)
-    best = max(forms, key=lambda form: written[form] * 8 ** _capitalised_words(form), default=candidate.name)
+    best = max(forms, key=lambda form: written[form] * _spelling_weight(form), default=candidate.name)
     return best.title() if best.islower() else best
 
 
-def _capitalised_words(form: str) -> int:
-    """A long word in capitals is shouted."""
+def _spelling_weight(form: str) -> int:
+    """A name has a capital in every word, but a long word in capitals is shouted."""
     words = [word for word in form.split() if word.lower() not in ("of", "and", "the")]
-    return sum(not word.islower() and not (word.isupper() and len(word) > 4) for word in words)
+    careful = [not word.islower() and not (word.isupper() and len(word) > 4) for word in words]
+    return 20 if all(careful) else 3 if any(careful) else 1
 
 
 def _stands_alone(sample: Sample, candidate: Candidate) -> bool:

@@ -22,7 +22,7 @@ from comparand.records import Review
 _OWN_SHARE_WITH_FILE_NAME, _OWN_SHARE_ALONE = 0.25, 0.45
 # From the text alone, this many reviews and this share of them must name the product, twice as many as any other.
 _LEAST_OWN_REVIEWS, _LEAST_OWN_REVIEW_SHARE, _LEAD = 3, 0.005, 2
-_NAMES_TRIED, _MOST_SERIES = 4, 24
+_NAMES_TRIED, _MOST_SERIES, _SENTENCES_TO_CONFIRM = 4, 24, 48
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|nov(?:ember)?|dec(?:ember)?"
@@ -195,7 +195,10 @@ def _by_text(sample: Sample, sources: Sequence[str | None], places: _Places) -> 
     shares = {name: own_share(sample, mentions[name]) for name in tried}
     own = {name: share * counts[name] for name, share in shares.items()}
     best = max(own, key=own.__getitem__, default=None)
-    if best is None or shares[best] < _OWN_SHARE_ALONE or own[best] < least:
+    if best is None or own[best] < least:
+        return None
+    # A wrong product reverses verdicts, so the winner is checked on more of its mentions.
+    if own_share(sample, mentions[best], _SENTENCES_TO_CONFIRM) < _OWN_SHARE_ALONE:
         return None
     others = [own[name] for name in own if name != best and not (starts_with(name, best) or starts_with(best, name))]
     return best if own[best] >= _LEAD * max(others, default=0) else None
