@@ -171,6 +171,31 @@ def test_an_epoch_shows_every_comparison_and_a_new_draw_of_the_rest(negatives, p
     assert (epochs[0] != epochs[1]) == (negatives == 0.5)
 
 
+def test_batching_does_not_change_the_weight_of_a_sentence(trained, tmp_path, monkeypatch):
+    weights, clips = [], []
+
+    def measure(training, schedule, *rest):
+        """With a loss of 1 a token, the epoch's gradient on a sentence's factor is the weight that it gets."""
+        factors = {tuple(source): torch.ones((), requires_grad=True) for source in training._sources}
+
+        def summed_loss(self, sources, targets):
+            return sum(factors[tuple(source)] * len(target) for source, target in zip(sources, targets, strict=True))
+
+        monkeypatch.setattr(Generator, "summed_loss", summed_loss)
+        sum(map(training.loss, training.batches(0))).backward()
+        weights.append([float(factor.grad) for factor in factors.values()])
+        clips.append(schedule.clip)
+        return loop.History(curve=[{"score": 0}])
+
+    monkeypatch.setattr(system, "fit", measure)
+    for alike in (False, True):
+        trained(tmp_path / str(alike), **QUICK | {"system": "vanilla", "alike": alike})
+    assert weights[1] == pytest.approx(weights[0])
+    assert max(weights[0]) > 1.5 * min(weights[0])
+    assert sum(weights[0]) == pytest.approx(80 / QUICK["batch"])
+    assert clips[1] == float("inf")
+
+
 def test_negatives_is_a_share(trained, tmp_path):
     with pytest.raises(InputError, match='"negatives" is 50; expected less than or equal to 1'):
         trained(tmp_path, **QUICK | {"negatives": 50})

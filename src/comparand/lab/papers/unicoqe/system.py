@@ -1,9 +1,11 @@
 """Training UniCOQE, or the vanilla model that keeps the corpus's order of tuples."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
@@ -52,9 +54,11 @@ class Training:
     def __init__(self, experiment: Experiment, recipe: Recipe, generator: Generator) -> None:
         self._experiment, self._recipe, self._generator = experiment, recipe, generator
         self._sentences = [example.sentence_text for example in experiment.train]
-        self._gold = [[written(each) for each in example.quintuples or ()] for example in experiment.train]
+        self._gold = [[written(quintuple) for quintuple in example.quintuples or ()] for example in experiment.train]
         self._sources = generator.encode(self._sentences)
         self._lengths = [len(ids) for ids in generator.encode([*map(render, self._gold)], recipe.most_tokens)]
+        shown = self._shown(0)
+        self._mean_step_tokens = recipe.batch * fmean(self._lengths[index] for index in shown)
         generator.network.get_input_embeddings().requires_grad_(not recipe.frozen_embeddings)
         self.module = nn.ModuleDict({"network": generator.network})
         # A buffer, so that a checkpoint holds the orders that were assigned ahead.
@@ -80,12 +84,12 @@ class Training:
     def loss(self, step: Step) -> Tensor:
         if step.to_assign:
             self._assign(step.to_assign)
-        losses, tokens = [], 0
+        losses = []
         for half in step.halves:
             targets = self._generator.encode([self._target(index) for index in half], self._recipe.most_tokens)
             losses.append(self._generator.summed_loss([self._sources[index] for index in half], targets))
-            tokens += sum(map(len, targets))
-        return torch.stack(losses).sum() / tokens
+        # Dividing by the step's own tokens would weigh long targets less wherever they share a step, as under `alike`.
+        return torch.stack(losses).sum() / self._mean_step_tokens
 
     def dev_scores(self) -> dict[str, float]:
         exchanges = int((self._orders != self._default).any(1).sum())
@@ -122,6 +126,9 @@ def train(job: Job) -> Manifest:
     _check_vocabulary(generator, experiment, recipe)
     pool_dropout(network)
     schedule = Schedule(recipe.epochs, recipe.seed, recipe.warmup, checkpoint_seconds=600)
+    if recipe.alike:
+        # Steps of long targets have the large gradients, so clipping would take their weight away again.
+        schedule = replace(schedule, clip=math.inf)
     history = fit(Training(experiment, recipe, generator), schedule, experiment.begin(), job.on_step)
     return experiment.finished(write_pretrained(job.out, network, tokenizer), history)
 
@@ -138,7 +145,7 @@ def order_losses(generator: Generator, examples: Sequence[Example]) -> list[dict
     for example, source, (predicted, _) in zip(
         examples, generator.encode(sentences), generator.predict(sentences), strict=True
     ):
-        gold = [written(each) for each in example.quintuples or ()]
+        gold = [written(quintuple) for quintuple in example.quintuples or ()]
         targets = generator.encode([render(gold), render([gold[at] for at in assigned_order(predicted, gold)])])
         default, assigned = (float(generator.summed_loss([source], [ids])) / len(ids) for ids in targets)
         losses.append({"default": default, "assigned": assigned})
@@ -148,7 +155,9 @@ def order_losses(generator: Generator, examples: Sequence[Example]) -> list[dict
 def _check_vocabulary(generator: Generator, experiment: Experiment, recipe: Recipe) -> None:
     if experiment.language != "zh":
         return
-    tokens = [token for ids in generator.encode([each.sentence_text for each in experiment.train]) for token in ids]
+    tokens = [
+        token for ids in generator.encode([example.sentence_text for example in experiment.train]) for token in ids
+    ]
     if tokens.count(generator.tokenizer.unk_token_id) > len(tokens) / 10:
         raise InputError(
             f"{recipe.dataset} is Chinese, and the vocabulary of {recipe.model} has no Chinese, so it could neither "
