@@ -37,8 +37,8 @@ def dev_orders(folder: Path, dataset: str, data: Path | None, device: str) -> di
     from orders import losses, with_several_tuples
 
     measured = losses(folder, with_several_tuples(dataset, "dev", data), device)
-    changed = [each for each in measured if each["default"] != each["assigned"]]
-    means = {key: round(sum(each[key] for each in changed) / max(len(changed), 1), 3) for key in measured[0]}
+    changed = [loss for loss in measured if loss["default"] != loss["assigned"]]
+    means = {key: round(sum(loss[key] for loss in changed) / max(len(changed), 1), 3) for key in measured[0]}
     return {"sentences": len(measured), "reordered": len(changed), **means}
 
 

@@ -1,6 +1,7 @@
 """Validating a parsed file with pydantic, with an error that names the key, its value and what was expected."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from inspect import signature
 from typing import Any, TypeVar, get_args
@@ -13,7 +14,7 @@ T = TypeVar("T")
 _OBJECT, _LIST = "an object with keys", "a list"
 # pydantic words these in Python's types.
 _EXPECTED = {"model_type": _OBJECT, "dataclass_type": _OBJECT, "dict_type": _OBJECT, "tuple_type": _LIST}
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def validated(kind: type[T], content: object) -> T:

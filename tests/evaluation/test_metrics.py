@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from comparand.evaluation.bootstrap import Bootstrap
-from comparand.evaluation.preference import confusion, tally_preference, weighted_f1
-from comparand.evaluation.quintuples import MATCHES, exact_f1, tally_quintuples
+from comparand.evaluation.preference import confusion, preference_statistics, weighted_f1
+from comparand.evaluation.quintuples import MATCHES, exact_f1, quintuple_statistics
 from comparand.records import Preference, Preferred, Quintuple, Span
 
 TEXT = "the new Z9 has much better battery life than the Z9 mini"
@@ -20,7 +20,7 @@ def quintuple(*elements: str | Span | None, preference=Preference.BETTER, text=T
 
 def f1s(gold: list[Quintuple], predicted: list[Quintuple], text: str = TEXT) -> list[float]:
     """Exact, proportional, binary, exact by string, and proportional of the gold length."""
-    scores = tally_quintuples([text], [gold], [predicted]).scores()
+    scores = quintuple_statistics([text], [gold], [predicted]).scores()
     assert scores["exact_f1"] == pytest.approx(exact_f1([gold], [predicted]))
     return [round(scores[f"{match}_f1"], 1) for match in MATCHES]
 
@@ -69,24 +69,24 @@ def test_pairing_is_optimal_where_greedy_would_lose():
 
 
 def test_counts_are_summed_over_sentences_and_empty_ones_earn_nothing():
-    scores = tally_quintuples([TEXT] * 5, [[GOLD], [GOLD], [], [], []], [[GOLD], [], [], [GOLD], [GOLD]]).scores()
+    scores = quintuple_statistics([TEXT] * 5, [[GOLD], [GOLD], [], [], []], [[GOLD], [], [], [GOLD], [GOLD]]).scores()
     wanted = ("exact_precision", "exact_recall", "exact_f1", "sentence_accuracy")
     assert [scores[name] for name in wanted] == pytest.approx([100 / 3, 50, 40, 40])
     assert f1s([], []) == [0] * 5
-    assert tally_quintuples([TEXT], [[]], [[]], comparative=[True]).scores()["sentence_accuracy"] == 0
+    assert quintuple_statistics([TEXT], [[]], [[]], comparative=[True]).scores()["sentence_accuracy"] == 0
 
 
 def test_preference_by_class_and_weighted():
     gold, predicted = [C, C, C, OTHER, OTHER, N], [C, C, OTHER, OTHER, C, C]
-    tally = tally_preference(gold, predicted)
-    scores = tally.scores()
+    statistics = preference_statistics(gold, predicted)
+    scores = statistics.scores()
     assert [scores[f"current_{name}"] for name in ("precision", "recall", "f1")] == pytest.approx(
         [50, 200 / 3, 400 / 7]
     )
     assert (scores["none_f1"], scores["other_f1"], scores["accuracy"]) == (0, 50, 50)
     assert scores["weighted_precision"] == pytest.approx(250 / 6)
     assert weighted_f1(gold, predicted) == pytest.approx((3 * 400 / 7 + 2 * 50) / 6)
-    assert confusion(tally)["NONE"] == {"CURRENT": 1, "NONE": 0, "OTHER": 0}
+    assert confusion(statistics)["NONE"] == {"CURRENT": 1, "NONE": 0, "OTHER": 0}
     assert weighted_f1([], []) == exact_f1([], []) == 0
 
 
@@ -98,21 +98,25 @@ def test_unequal_lengths_are_refused():
 
 
 def test_the_interval_is_seeded_and_agrees_with_the_binomial():
-    tally = tally_preference([C] * 2500, [C] * 2000 + [N] * 500)
-    accuracy = Bootstrap().estimate(tally)["accuracy"]
+    statistics = preference_statistics([C] * 2500, [C] * 2000 + [N] * 500)
+    accuracy = Bootstrap().estimate(statistics)["accuracy"]
     margin = 196 * np.sqrt(0.8 * 0.2 / 2500)
     assert (accuracy.low, accuracy.value, accuracy.high) == pytest.approx((80 - margin, 80, 80 + margin), abs=0.2)
-    assert Bootstrap(50).estimate(tally) == Bootstrap(50).estimate(tally) != Bootstrap(50, seed=1).estimate(tally)
+    assert (
+        Bootstrap(50).estimate(statistics)
+        == Bootstrap(50).estimate(statistics)
+        != Bootstrap(50, seed=1).estimate(statistics)
+    )
 
 
 def test_verdicts_of_one_sentence_are_resampled_together():
-    tally = tally_preference([C] * 20, [C, N] * 10, sentences=[index // 2 for index in range(20)])
-    accuracy = Bootstrap().estimate(tally)["accuracy"]
-    assert (len(tally), accuracy.low, accuracy.high) == (10, 50, 50)
+    statistics = preference_statistics([C] * 20, [C, N] * 10, sentences=[index // 2 for index in range(20)])
+    accuracy = Bootstrap().estimate(statistics)["accuracy"]
+    assert (len(statistics), accuracy.low, accuracy.high) == (10, 50, 50)
 
 
 def test_pairing_finds_a_gain_that_separate_intervals_hide():
-    better, worse = (tally_preference([C] * 200, [C] * right + [N] * (200 - right)) for right in (110, 100))
+    better, worse = (preference_statistics([C] * 200, [C] * right + [N] * (200 - right)) for right in (110, 100))
     bootstrap = Bootstrap()
     assert bootstrap.estimate(better)["accuracy"].low < bootstrap.estimate(worse)["accuracy"].high
     gain = bootstrap.compare(better, worse)["accuracy"]
@@ -120,4 +124,4 @@ def test_pairing_finds_a_gain_that_separate_intervals_hide():
     same = bootstrap.compare(better, better)["accuracy"]
     assert (same.value, same.low, same.high, same.p) == (0, 0, 0, 1)
     with pytest.raises(ValueError, match="same sentences"):
-        bootstrap.compare(better, tally_preference([C], [C]))
+        bootstrap.compare(better, preference_statistics([C], [C]))

@@ -50,13 +50,13 @@ class Tagged:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A passage, `text`, and the labels of one stretch of it, `sentence`. Every offset indexes `text`.
+    """A passage, `text`, and the labels of one span of it, `sentence`. Every offset indexes `text`.
 
     `quintuples`, `rivals` and `tagged` are None where the sentence was not labelled for that task, and empty where it
     was and has none. `current` lists the mentions of the reviewed product. `complete` says that switches and unnamed
     counterparts (`earlier`, `others`) were labelled too, so that their absence means something. `masked` is the
-    corpus's own masked form of the sentence, where it has one. `aspects` are what the verdicts rest on, with or without
-    a quintuple. `whole` says that `text` is a whole review, and that the verdicts are the review's.
+    corpus's own masked form of the sentence, where it has one. `aspects` are the features that the verdicts are about,
+    in a quintuple or not. `whole` says that `text` is a whole review, and that the verdicts are the review's.
     """
 
     text: str

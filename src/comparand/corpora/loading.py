@@ -16,7 +16,7 @@ from comparand.errors import InputError
 
 
 def load(name_or_path: str, split: str = "train", data: Path | None = None) -> list[Example]:
-    """One split of a published corpus, or all of a labelled file, whose format is told from its content.
+    """One split of a published corpus, or all of a labelled file, whose format is detected from its content.
 
     A corpus is read from `data` (by default COMPARAND_DATA) or, with neither, downloaded once into the cache.
     Raises `InputError` for an unknown name or split, and with the file and line number for a malformed line.

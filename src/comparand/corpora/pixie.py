@@ -7,7 +7,7 @@ from comparand.corpora.examples import CURRENT_TAG, OTHER_TAG, Example, Offsets,
 from comparand.corpora.lines import at_line, numbered_rows
 from comparand.records import Preferred
 
-_PREFERRED = {"T": Preferred.CURRENT, "O": Preferred.OTHER, "N": Preferred.NONE} | {each: each for each in Preferred}
+_PREFERRED = {"T": Preferred.CURRENT, "O": Preferred.OTHER, "N": Preferred.NONE} | {side: side for side in Preferred}
 _EXPLICIT = {"1": False, "2": True, "": None}
 _TAG = re.compile(f"({CURRENT_TAG}|{OTHER_TAG})")
 _MENTION = r"(\S(?:.{0,58}?\S)??)"
@@ -46,11 +46,11 @@ def _example(row: dict[str, str], domain: str) -> Example:
 
 
 def _align(masked: str, text: str) -> list[Offsets] | None:
-    """What each tag stands for in `text`; None if masking changed more than names, case, spacing and contractions."""
+    """Each tag's offsets in `text`; None if masking changed more than names, case, spacing and contractions."""
     first, *rest = _TAG.split(masked.strip())[::2]
     for loose in (False, True):
         pieces = [_MENTION + _after_tag(piece, loose) for piece in rest]
-        # Atomic groups settle on the shortest mention, so that a failure never tries every way to cut the sentence.
+        # Atomic groups keep the shortest mention, which prevents exponential backtracking.
         body = "".join(f"(?>{piece})" for piece in pieces[:-1]) + "".join(pieces[-1:])
         if match := re.fullmatch(rf"\s*{_literal(first, loose)}{body}\s*", text, re.IGNORECASE):
             return [match.span(group + 1) for group in range(len(rest))]

@@ -25,7 +25,7 @@ def find_passage(
             f"this label points into reviews/{file}.csv.gz. Name the folder that holds reviews/ with --data."
         )
     folder = data.resolve()
-    places = [each / "reviews" / f"{file}.csv.gz" for each in (folder, folder.parent)]
+    places = [root / "reviews" / f"{file}.csv.gz" for root in (folder, folder.parent)]
     path = next((place for place in places if place.is_file()), None)
     if path is None:
         raise ValueError(f"found neither {places[0]} nor {places[1]}. Name the folder that holds reviews/ with --data.")

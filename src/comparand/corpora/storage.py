@@ -46,7 +46,7 @@ def is_intact(path: Path, file: File) -> bool:
 
 
 def obtain(corpus: Corpus, split: str, data: Path | None = None) -> Path:
-    """The split's file. A named folder is only read; the cache is filled, and mended, by downloading."""
+    """The split's file. A named folder is only read; the cache is filled and repaired by downloading."""
     file, data = corpus.file(split), data_folder(data)
     path = find(corpus, split, data)
     if data is None:

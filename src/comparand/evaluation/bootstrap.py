@@ -14,8 +14,8 @@ _DRAWS = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
-    """A row of `counts` for each sentence, and how to get named scores from the sum of any rows.
+class Statistics:
+    """Sufficient statistics: a row of `counts` for each sentence, and the `formulas` that score a sum of rows.
 
     `formulas` works on the last axis, so that one call scores every resample.
     """
@@ -29,8 +29,8 @@ class Tally:
     def scores(self) -> dict[str, float]:
         return {name: float(value) for name, value in self.formulas(self.counts.sum(axis=0)).items()}
 
-    def where(self, chosen: Sequence[bool]) -> "Tally":
-        return Tally(self.counts[np.asarray(chosen, dtype=bool)], self.formulas)
+    def where(self, chosen: Sequence[bool]) -> "Statistics":
+        return Statistics(self.counts[np.asarray(chosen, dtype=bool)], self.formulas)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +56,12 @@ class Bootstrap:
     resamples: int = 1000
     seed: int = 12345
 
-    def estimate(self, tally: Tally) -> dict[str, Estimate]:
-        resampled = self._resampled(tally)
-        return {name: Estimate(value, *_interval(resampled[name])) for name, value in tally.scores().items()}
+    def estimate(self, statistics: Statistics) -> dict[str, Estimate]:
+        resampled = self._resampled(statistics)
+        return {name: Estimate(value, *_interval(resampled[name])) for name, value in statistics.scores().items()}
 
-    def compare(self, system: Tally, baseline: Tally) -> dict[str, Difference]:
-        """The paired bootstrap: two systems' tallies of the same sentences, scored on the same resamples."""
+    def compare(self, system: Statistics, baseline: Statistics) -> dict[str, Difference]:
+        """The paired bootstrap: two systems' statistics of the same sentences, scored on the same resamples."""
         if len(system) != len(baseline):
             raise ValueError(f"Paired systems need the same sentences, got {len(system)} and {len(baseline)}.")
         ours, theirs, base = self._resampled(system), self._resampled(baseline), baseline.scores()
@@ -73,18 +73,18 @@ class Bootstrap:
             differences[name] = Difference(value - base[name], *_interval(gaps), p)
         return differences
 
-    def _resampled(self, tally: Tally) -> dict[str, Array]:
+    def _resampled(self, statistics: Statistics) -> dict[str, Array]:
         """Each score in each resample. The draws depend only on the seed and the number of sentences."""
-        size = len(tally)
+        size = len(statistics)
         if size == 0 or self.resamples < 1:
             raise ValueError(f"Cannot draw {self.resamples} resamples of {size} sentences.")
         random = np.random.default_rng(self.seed)
         step = max(1, _DRAWS // size)
         sums = [
-            random.multinomial(size, np.full(size, 1 / size), min(step, self.resamples - done)) @ tally.counts
+            random.multinomial(size, np.full(size, 1 / size), min(step, self.resamples - done)) @ statistics.counts
             for done in range(0, self.resamples, step)
         ]
-        return tally.formulas(np.concatenate(sums))
+        return statistics.formulas(np.concatenate(sums))
 
 
 def percent(part: Array, whole: Array) -> Array:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from comparand.evaluation.bootstrap import Array, Tally, percent
+from comparand.evaluation.bootstrap import Array, Statistics, percent
 from comparand.records import Quintuple, Span
 
 Tuples = Sequence[Quintuple]
@@ -28,12 +28,12 @@ def exact_f1(gold: Sequence[Tuples], predicted: Sequence[Tuples]) -> float:
     return 200 * correct / total if total else 0.0
 
 
-def tally_quintuples(
+def quintuple_statistics(
     sentences: Sequence[str],
     gold: Sequence[Tuples],
     predicted: Sequence[Tuples],
     comparative: Sequence[bool] | None = None,
-) -> Tally:
+) -> Statistics:
     """The counts behind `MATCH_precision`, `MATCH_recall` and `MATCH_f1` for each of MATCHES, and `sentence_accuracy`.
 
     Spans index the sentences. `comparative` is the gold sentence label; by default, whether there is a gold tuple.
@@ -43,7 +43,7 @@ def tally_quintuples(
     for sentence, wanted, found, label in zip(sentences, gold, predicted, labels, strict=True):
         correct = _correct(sentence, wanted, found)
         rows.append([1, label == bool(found), len(wanted), len(found), *(correct[match] for match in MATCHES)])
-    return Tally(np.array(rows, dtype=float).reshape(len(rows), 4 + len(MATCHES)), _formulas)
+    return Statistics(np.array(rows, dtype=float).reshape(len(rows), 4 + len(MATCHES)), _formulas)
 
 
 def _formulas(sums: Array) -> dict[str, Array]:
@@ -76,9 +76,9 @@ def _identical(gold: Tuples, predicted: Tuples, identity: Callable[[Span], Hasha
         return 0
     wanted, found = (
         Counter(
-            (each.preference, *(span and identity(span) for span in _elements(each)))
-            for each in tuples
-            if _in_sentence(each)
+            (quintuple.preference, *(span and identity(span) for span in _elements(quintuple)))
+            for quintuple in tuples
+            if _in_sentence(quintuple)
         )
         for tuples in (gold, predicted)
     )

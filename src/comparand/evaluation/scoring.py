@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from comparand.corpora.examples import OTHER_TAG, Example
 from comparand.errors import InputError
-from comparand.evaluation.bootstrap import CONFIDENCE, Bootstrap, Tally
-from comparand.evaluation.preference import confusion, tally_preference
-from comparand.evaluation.quintuples import tally_quintuples
+from comparand.evaluation.bootstrap import CONFIDENCE, Bootstrap, Statistics
+from comparand.evaluation.preference import confusion, preference_statistics
+from comparand.evaluation.quintuples import quintuple_statistics
 from comparand.protocols import Extractor, Judge
 from comparand.records import Preferred, Quintuple, Span
 
@@ -83,19 +83,21 @@ def score_extractor(
         raise InputError("Nothing to score: no example is labelled for quintuples.")
     sentences = [example.sentence_text for example in labelled]
     gold = [gold_quintuples(example) for example in labelled]
-    comparative = [bool(each.quintuples) if each.comparative is None else each.comparative for each in labelled]
+    comparative = [
+        bool(example.quintuples) if example.comparative is None else example.comparative for example in labelled
+    ]
     answers = [system.extract(sentences) for system in (extractor, baseline) if system is not None]
-    tallies = [tally_quintuples(sentences, gold, predicted, comparative) for predicted in answers]
+    by_system = [quintuple_statistics(sentences, gold, predicted, comparative) for predicted in answers]
 
-    labels = [sentences, comparative, [[asdict(quintuple) for quintuple in each] for each in gold]]
+    labels = [sentences, comparative, [[asdict(quintuple) for quintuple in tuples] for tuples in gold]]
     report: Report = {"signature": _signature("quintuples|match:position|pairing:optimal", labels, bootstrap)}
-    for name, chosen in {"all": [True] * len(gold), "multi_tuple": [len(each) > 1 for each in gold]}.items():
+    for name, chosen in {"all": [True] * len(gold), "multi_tuple": [len(tuples) > 1 for tuples in gold]}.items():
         if any(chosen):
             report[name] = {
                 "sentences": sum(chosen),
-                "gold": sum(len(each) for each, kept in zip(gold, chosen, strict=True) if kept),
-                "predicted": sum(len(each) for each, kept in zip(answers[0], chosen, strict=True) if kept),
-                **_estimates([tally.where(chosen) for tally in tallies], bootstrap),
+                "gold": sum(len(tuples) for tuples, kept in zip(gold, chosen, strict=True) if kept),
+                "predicted": sum(len(tuples) for tuples, kept in zip(answers[0], chosen, strict=True) if kept),
+                **_estimates([statistics.where(chosen) for statistics in by_system], bootstrap),
             }
     return report
 
@@ -122,12 +124,12 @@ def score_judge(
     for name, kinds in {"all": (False, True, None), "implicit": (False,), "explicit": (True,)}.items():
         if chosen := [index for index, question in enumerate(asked) if question.explicit in kinds]:
             gold, sentences = [asked[i].preferred for i in chosen], [asked[i].example for i in chosen]
-            tallies = [tally_preference(gold, [given[i] for i in chosen], sentences) for given in answers]
+            by_system = [preference_statistics(gold, [given[i] for i in chosen], sentences) for given in answers]
             report[name] = {
-                "sentences": len(tallies[0]),
+                "sentences": len(by_system[0]),
                 "verdicts": len(chosen),
-                "confusion": confusion(tallies[0]),
-                **_estimates(tallies, bootstrap),
+                "confusion": confusion(by_system[0]),
+                **_estimates(by_system, bootstrap),
             }
     return report
 
@@ -162,11 +164,11 @@ def questions(examples: Sequence[Example]) -> list[Question]:
     return asked
 
 
-def _estimates(tallies: Sequence[Tally], bootstrap: Bootstrap) -> Report:
-    """The first tally's `scores` and, given a second, the `differences` from it."""
-    report = {"scores": {name: asdict(each) for name, each in bootstrap.estimate(tallies[0]).items()}}
-    for baseline in tallies[1:]:
-        report["differences"] = {name: asdict(each) for name, each in bootstrap.compare(tallies[0], baseline).items()}
+def _estimates(by_system: Sequence[Statistics], bootstrap: Bootstrap) -> Report:
+    """The first system's `scores` and, given a second, the `differences` from it."""
+    report = {"scores": {name: asdict(estimate) for name, estimate in bootstrap.estimate(by_system[0]).items()}}
+    for baseline in by_system[1:]:
+        report["differences"] = {name: asdict(gap) for name, gap in bootstrap.compare(by_system[0], baseline).items()}
     return report
 
 

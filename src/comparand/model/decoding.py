@@ -45,7 +45,7 @@ def softmax(logits: Floats) -> Floats:
 def best_spans(scores: Floats, least: float = _LEAST_OPINION) -> list[Scored]:
     """The best span of a start-by-end matrix, and the others that reach `least` and overlap no better one."""
     flat = scores.ravel()
-    # The training loss is least where a score is half the log-odds.
+    # The training loss is minimised by scores that are half the log-odds.
     passing = np.flatnonzero(flat >= np.log(least / (1 - least)) / 2)
     ranked = passing[np.argsort(-flat[passing], kind="stable")] if len(passing) else flat.argmax(0, keepdims=True)
     spans: list[Scored] = []
@@ -65,7 +65,7 @@ def quintuples_of(
     for chosen in product(*(best_spans(scores, _LEAST_FURTHER_ELEMENT) for scores in elements)):
         subject, object_, aspect = (span_of(sentence, tokens, first, last) for first, last, _ in chosen)
         if subject or object_ or aspect or opinion_span:
-            confidence = prod(each[2] for each in (opinion, *chosen)) * float(preferences.max())
+            confidence = prod(span[2] for span in (opinion, *chosen)) * float(preferences.max())
             yield Quintuple(subject, object_, aspect, opinion_span, PREFERENCES[preferences.argmax()], confidence)
 
 
@@ -103,12 +103,12 @@ def names_of(sentence: str, tokens: Tokens, scores: Floats) -> tuple[tuple[Span,
 
 
 def aspects_of(sentence: str, tokens: Tokens, scores: Floats) -> tuple[tuple[Span, float], ...]:
-    """In reading order."""
+    """The aspect spans with their probabilities, in reading order."""
     spans: dict[Span | None, float] = {}
     for first, last, probability in best_spans(scores, _LEAST_ASPECT):
         spans.setdefault(span_of(sentence, tokens, first, last), probability)
     found = [(span, probability) for span, probability in spans.items() if span and probability >= _LEAST_ASPECT]
-    return tuple(sorted(found, key=lambda each: each[0].start))
+    return tuple(sorted(found, key=lambda aspect: aspect[0].start))
 
 
 def decisions_of(verdicts: Floats, thresholds: Thresholds) -> Decisions:

@@ -33,7 +33,7 @@ class Role(IntEnum):
 
 
 # A masked name is an ordinary word plus a learned role, so any encoder serves without a change of vocabulary.
-_STAND_INS = {
+_PLACEHOLDERS = {
     Entity.CURRENT: ("this", Role.CURRENT),
     Entity.ASKED: ("x", Role.ASKED),
     Entity.THIRD: ("y", Role.THIRD),
@@ -50,20 +50,22 @@ class Tokens:
 
 
 def _tokenised(encode: Callable[[list[str]], list[Encoding]], texts: list[str]) -> Iterator[Encoding]:
-    """A few at a time: an `Encoding` is large, and the tokenizer's threads keep the memory that they once took."""
+    """Encode in chunks: an `Encoding` is large, and the tokenizer's threads never release their peak memory."""
     for start in range(0, len(texts), _TOKENISED_AT_ONCE):
         yield from encode(texts[start : start + _TOKENISED_AT_ONCE])
 
 
 def encode_ids(tokenizer: Tokenizer, sentences: Sequence[str]) -> list[list[int]]:
     """The gate's input. It sees every sentence, so it does without offsets."""
-    return [each.ids for each in _tokenised(tokenizer.encode_batch_fast, [plain(text).text for text in sentences])]
+    return [
+        encoding.ids for encoding in _tokenised(tokenizer.encode_batch_fast, [plain(text).text for text in sentences])
+    ]
 
 
 def encode_sentences(tokenizer: Tokenizer, sentences: Sequence[str]) -> list[Tokens]:
     views = [plain(sentence) for sentence in sentences]
     encodings = _tokenised(tokenizer.encode_batch, [view.text for view in views])
-    return [_sentence(view, each.ids, each.offsets) for view, each in zip(views, encodings, strict=True)]
+    return [_sentence(view, encoding.ids, encoding.offsets) for view, encoding in zip(views, encodings, strict=True)]
 
 
 def _sentence(view: Plain, ids: list[int], offsets: list[tuple[int, int]]) -> Tokens:
@@ -74,9 +76,9 @@ def _sentence(view: Plain, ids: list[int], offsets: list[tuple[int, int]]) -> To
 
 
 def encode_questions(tokenizer: Tokenizer, questions: Sequence[Question]) -> list[Tokens]:
-    """Each review, or each sentence between the near ends of its neighbours, with stand-ins for the masked names."""
+    """Each review, or each sentence with a few tokens of its neighbours, with placeholders for masked names."""
     masked = [_masked(question) for question in questions]
-    encodings = _tokenised(tokenizer.encode_batch, [each.text for each in masked])
+    encodings = _tokenised(tokenizer.encode_batch, [shown.text for shown in masked])
     encoded = []
     for question, shown, encoding in zip(questions, masked, encodings, strict=True):
         first, *ids, last = encoding.ids
@@ -115,7 +117,7 @@ def _masked(question: Question) -> _Masked:
                 view = plain(piece)
                 shown, role, places = view.text, Role.WORD, [at + view.origin(i) for i in range(len(view.text))]
             else:
-                shown, role = _STAND_INS[entity]
+                shown, role = _PLACEHOLDERS[entity]
                 places = [at] * len(shown)
             if pieces and pieces[-1][-1:].isalnum() and shown[:1].isalnum():
                 shown, places = f" {shown}", [at, *places]
@@ -149,5 +151,5 @@ def padded_ids(rows: Sequence[Sequence[int]], multiple: int = 1) -> dict[str, In
 
 def padded(inputs: Sequence[Tokens], multiple: int = 1) -> dict[str, Ints]:
     """The encoder's `ids`, `roles` and `mask` for a batch."""
-    roles = padded_ids([each.roles for each in inputs], multiple)["ids"]
-    return {**padded_ids([each.ids for each in inputs], multiple), "roles": roles}
+    roles = padded_ids([tokens.roles for tokens in inputs], multiple)["ids"]
+    return {**padded_ids([tokens.ids for tokens in inputs], multiple), "roles": roles}

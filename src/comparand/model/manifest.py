@@ -33,7 +33,7 @@ class Manifest:
     tasks: list[str]
     """What it was trained for: `extract`, `prefer`, and `analyze` if it needs no other model beside it."""
     topics: list[str | None] = field(default_factory=list)
-    """The classes of the topic head; None for one too rare to be given out."""
+    """The classes of the topic head; None for one too rare to be predicted."""
     files: dict[str, str] = field(default_factory=dict)
     thresholds: dict[str, float] = field(default_factory=dict)
     recipe: dict[str, Any] = field(default_factory=dict)

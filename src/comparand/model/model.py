@@ -1,4 +1,4 @@
-"""Our model for one language: batching and decoding around a network run by ONNX Runtime or by torch."""
+"""One model folder, loaded: batching and decoding around a network run by ONNX Runtime or by torch."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -41,7 +41,7 @@ R = TypeVar("R")
 JUDGE_INPUTS = ("states", "words", "verdicts", "roles", "mask")
 _GATE_BATCH_TOKENS = 4096
 # A sentence less likely than this to have a verdict is not searched for aspects.
-_FAINT = 0.01
+_LEAST_FOR_ASPECTS = 0.01
 
 
 class Graph(Protocol):
@@ -63,10 +63,10 @@ class Model:
     judge: Graph | None = None
     """The heads for whole reviews. A model without them judges sentences."""
     topics: Sequence[str | None] = ()
-    """The name of each of the topic head's classes; None for one too rare to be given out."""
+    """The name of each of the topic head's classes; None for one too rare to be predicted."""
 
     def spread(self, work: Callable[[list[int]], R], parts: Iterable[list[int]]) -> list[R]:
-        """Each batch on a core of its own. Cores that share one small batch spend much of their time waiting."""
+        """Run each batch on its own thread, which is faster than splitting a small batch across threads."""
         if self.threads == 1:
             return [*map(work, parts)]
         pool = ThreadPoolExecutor(self.threads)
@@ -94,7 +94,7 @@ class Model:
         """What the gate imitates: each sentence's `Reading.counterpart`, without the rest of the reading."""
         encoded = encode_sentences(self.tokenizer, sentences)
         chances = np.ones(len(sentences), dtype=np.float32)
-        fitting = [index for index, each in enumerate(encoded) if len(each.ids) <= MOST_TOKENS]
+        fitting = [index for index, tokens in enumerate(encoded) if len(tokens.ids) <= MOST_TOKENS]
 
         def score(batch: list[int]) -> None:
             rows = [fitting[index] for index in batch]
@@ -107,7 +107,7 @@ class Model:
         return [reading.quintuples(self.thresholds) for reading in self.read(sentences)]
 
     def prefer(self, sentences: Sequence[str]) -> list[Judgement]:
-        """Who wins, taking for granted that each masked sentence is a comparison."""
+        """Who wins, assuming that each masked sentence is a comparison."""
         scores = self.verdict_scores([Question.from_tags(sentence) for sentence in sentences])
         chances = softmax(scores[:, 0, WINNER_COLUMNS][:, : len(Preferred)] / self.thresholds.temperature)
         return [Judgement(list(Preferred)[row.argmax()], float(row.max())) for row in chances]
@@ -119,7 +119,7 @@ class Model:
     def decide_reviews(self, questions: Sequence[Question]) -> list[Decisions]:
         """As `decide`, for questions on whole reviews, with reasons."""
         scores = self.review_scores(questions)
-        return [review_decisions(each, self.thresholds, self.topics) for each in scores]
+        return [review_decisions(review, self.thresholds, self.topics) for review in scores]
 
     def review_scores(self, questions: Sequence[Question]) -> list[ReviewScores]:
         distinct = list(dict.fromkeys(questions))
@@ -131,19 +131,21 @@ class Model:
             outputs = self._judged(inputs, self.encoder(inputs), list(range(len(batch))))
             for row, index in enumerate(batch):
                 question, tokens = distinct[index], encoded[index]
-                by_token = (outputs[name][row, : len(tokens.ids)] for name in ("attention", "reasons", "vectors"))
+                attention, reasons, vectors = (
+                    outputs[name][row, : len(tokens.ids)] for name in ("attention", "reasons", "vectors")
+                )
                 scores[question] = ReviewScores(
-                    question.text, tokens, outputs["decided"][row], *by_token, outputs["topics"]
+                    question.text, tokens, outputs["decided"][row], attention, reasons, vectors, outputs["topics"]
                 )
 
-        self.spread(score, batches([len(each.ids) for each in encoded], self.batch_tokens))
+        self.spread(score, batches([len(tokens.ids) for tokens in encoded], self.batch_tokens))
         return [scores[question] for question in questions]
 
     def _judged(
         self, inputs: Mapping[str, Ints], outputs: Mapping[str, Floats], rows: list[int]
     ) -> Mapping[str, Floats]:
         assert self.judge
-        given = {**inputs, **outputs}
+        given: dict[str, NDArray[Any]] = {**inputs, **outputs}
         return self.judge({name: given[name][rows] for name in JUDGE_INPUTS})
 
     def verdict_scores(self, questions: Sequence[Question]) -> Floats:
@@ -154,7 +156,7 @@ class Model:
         def score(batch: list[int]) -> None:
             scores[batch] = self.encoder(padded([encoded[index] for index in batch]))["verdicts"]
 
-        self.spread(score, batches([len(each.ids) for each in encoded], self.batch_tokens))
+        self.spread(score, batches([len(tokens.ids) for tokens in encoded], self.batch_tokens))
         return scores[[distinct[question] for question in questions]]
 
     def read(self, sentences: Sequence[str]) -> list[Reading]:
@@ -192,7 +194,7 @@ class Model:
                 found[row] += quintuples_of(texts[row], encoded[row], opinion, *parts)
         aspects: list[tuple[tuple[Span, float], ...]] = [() for _ in texts]
         explicit = np.zeros(len(texts), dtype=bool)
-        rows = [row for row, (_, chance) in enumerate(chances) if chance >= _FAINT]
+        rows = [row for row, (_, chance) in enumerate(chances) if chance >= _LEAST_FOR_ASPECTS]
         if self.judge and rows:
             explicit[rows] = self._judged(inputs, outputs, rows)["explicit"] > 0
         if self.aspects and rows:
@@ -212,7 +214,7 @@ class Model:
         ]
 
     def _read_in_pieces(self, text: str) -> Reading:
-        """Nothing is cut off a string too long for the encoder: its pieces are read one by one."""
+        """Split a string that is too long for the encoder and merge the readings, so that nothing is truncated."""
         pieces = split_sentences(text)
         if pieces == [(0, len(text))]:
             pieces = [(0, len(text) // 2), (len(text) // 2, len(text))]
@@ -221,7 +223,7 @@ class Model:
         return Reading(
             max((reading.comparative for reading in readings), default=0.0),
             max((reading.counterpart for reading in readings), default=0.0),
-            _best_first([each.moved(start) for start, reading in placed for each in reading.candidates]),
+            _best_first([q.moved(start) for start, reading in placed for q in reading.candidates]),
             tuple((span.moved(start), use) for start, reading in placed for span, use in reading.names),
             tuple((span.moved(start), sure) for start, reading in placed for span, sure in reading.aspects),
             any(reading.explicit for reading in readings),
@@ -231,6 +233,6 @@ class Model:
 def _best_first(quintuples: list[Quintuple]) -> tuple[Quintuple, ...]:
     """Widening spans to whole words can make two candidates one."""
     distinct: dict[Quintuple, Quintuple] = {}
-    for quintuple in sorted(quintuples, key=lambda each: -each.confidence):
+    for quintuple in sorted(quintuples, key=lambda quintuple: -quintuple.confidence):
         distinct.setdefault(replace(quintuple, confidence=0.0), quintuple)
     return tuple(distinct.values())

@@ -24,8 +24,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 Opener = Callable[[Path, Manifest, Hardware], Extractor | Judge]
 
-# The first answers are kept, so that the analysis does not repeat the work of discovery.
-_REMEMBERED = 5000
+# The first 5,000 answers are cached, so that the analysis does not repeat the work of discovery.
+_CACHED = 5000
 
 DEFAULT = "default"
 SHIPPED = Path(__file__).parent.parent / "models"
@@ -127,8 +127,10 @@ class Models:
             model = self._model(language)
             readings = model.read(some)
             own = self._folder(language, "extract") == self._folder(language, "analyze")
-            found = [each.quintuples(model.thresholds) for each in readings] if own else self._extract(language, some)
-            likely = [each.counterpart >= model.thresholds.counterpart for each in readings]
+            found = (
+                [reading.quintuples(model.thresholds) for reading in readings] if own else self._extract(language, some)
+            )
+            likely = [reading.counterpart >= model.thresholds.counterpart for reading in readings]
             sure = model.thresholds.aspect
             readings = [
                 replace(r, aspects=tuple(a for a in r.aspects if a[1] >= sure)) if r.aspects else r for r in readings
@@ -139,16 +141,18 @@ class Models:
         known = {key: self._read[key] for key in keys if key in self._read}
         new = [key for key in dict.fromkeys(keys) if key not in known]
         known.update(zip(new, _routed([sentence for _, sentence in new], str, read, review_language), strict=True))
-        self._read.update(islice(known.items(), max(_REMEMBERED - len(self._read), 0)))
+        self._read.update(islice(known.items(), max(_CACHED - len(self._read), 0)))
         return [known[key] for key in keys]
 
     def decide(self, questions: Sequence[Question]) -> list[Decisions]:
         def decide(language: str, some: list[Question]) -> list[Decisions]:
             model, judge = self._model(language), self._judge(language)
-            decisions = [dict(each) for each in model.decide(some)]
+            decisions = [dict(decided) for decided in model.decide(some)]
             if judge is not model:
                 # Such a judge cannot say "not a comparison", so it only decides the comparisons that were found.
-                asked = [i for i, each in enumerate(decisions) if Against.RIVAL in each and some[i].asks_about_rival]
+                asked = [
+                    i for i, decided in enumerate(decisions) if Against.RIVAL in decided and some[i].asks_about_rival
+                ]
                 for index, judged in zip(asked, judge.prefer([some[i].tagged() for i in asked]), strict=True):
                     found = decisions[index][Against.RIVAL]
                     decisions[index][Against.RIVAL] = Decision(
@@ -170,7 +174,7 @@ class Models:
         for language in dict.fromkeys(language for language, _ in questions):
             new = [question for its, question in questions if its == language and question not in decided]
             decided.update(zip(new, self._model(language).decide_reviews(new), strict=True))
-        self._decided.update(islice(decided.items(), max(_REMEMBERED - len(self._decided), 0)))
+        self._decided.update(islice(decided.items(), max(_CACHED - len(self._decided), 0)))
         return [decided[question] for _, question in questions]
 
     def _manifest(self, folder: Path) -> Manifest:

@@ -61,7 +61,7 @@ class Reading:
     candidates: tuple[Quintuple, ...] = ()
     names: tuple[tuple[Span, NameUse], ...] = ()
     aspects: tuple[tuple[Span, float], ...] = ()
-    """What a verdict would rest on, each with its probability."""
+    """The features that a verdict would be about, each with its probability."""
     explicit: bool = False
     """Whether it refers to both sides. Only a model that judges whole reviews says so here."""
 
@@ -69,7 +69,7 @@ class Reading:
         """The candidates that pass, in reading order."""
         if self.comparative < thresholds.sentence:
             return []
-        rest = [each for each in self.candidates[1:] if each.confidence >= thresholds.quintuple]
+        rest = [q for q in self.candidates[1:] if q.confidence >= thresholds.quintuple]
         return sorted([*self.candidates[:1], *rest], key=_position)
 
 
@@ -80,7 +80,7 @@ def _position(quintuple: Quintuple) -> list[int]:
 
 @dataclass(frozen=True, slots=True)
 class FoundReason:
-    """A reason within a question's text. Reasons of like meaning have vectors at a small angle."""
+    """A reason within a question's text. Reasons of like meaning have a high cosine similarity."""
 
     span: Span
     topic: str | None

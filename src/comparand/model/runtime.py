@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 # Some Windows builds ignore ORT_DISABLE_TELEMETRY, which the package sets on import.
 onnxruntime.disable_telemetry_events()
 
-# Both encoder graphs read the same 8-bit weights. The second makes floats of them: GPUs lack the first's kernels.
+# Both encoder graphs read the same int8 weights. The second dequantises them, since GPUs lack the first's kernels.
 ENCODER, FLOAT_ENCODER, ELEMENTS, GATE = "encoder.onnx", "encoder-float.onnx", "elements.onnx", "gate.onnx"
 ASPECTS, JUDGE = "aspects.onnx", "judge.onnx"
 WEIGHTS, TOKENIZER, CONFIG = "weights.safetensors", "tokenizer.json", "config.json"

@@ -71,13 +71,13 @@ class Experiment:
 
     def extractor_scores(self, system: Extractor) -> dict[str, float]:
         found = system.extract([example.sentence_text for example in self.dev])
-        agreed = sum(bool(each) == bool(example.quintuples) for each, example in zip(found, self.dev, strict=True))
+        agreed = sum(bool(tuples) == bool(example.quintuples) for tuples, example in zip(found, self.dev, strict=True))
         exact = exact_f1([gold_quintuples(example) for example in self.dev], found)
         return {"score": round(exact, 2), "sentence accuracy": round(100 * agreed / len(found), 2)}
 
     def judge_scores(self, system: Judge) -> dict[str, float]:
         asked = questions(self.dev)
-        judged = [each.preferred for each in system.prefer([question.masked for question in asked])]
+        judged = [answer.preferred for answer in system.prefer([question.masked for question in asked])]
         return {"score": round(weighted_f1([question.preferred for question in asked], judged), 2)}
 
     def finished(self, files: Iterable[str], history: History, **facts: Any) -> Manifest:
@@ -116,7 +116,10 @@ def shuffled_batches(lengths: Sequence[float], size: int, random: Random, alike:
 
 def oversampled(asked: Sequence[Question], random: Random, size: int = 0) -> list[Question]:
     """The same number of each class: `size`, or as many as the largest has. A smaller class is drawn from again."""
-    classes = [[each for each in asked if each.preferred is label] for label in sorted({q.preferred for q in asked})]
+    classes = [
+        [question for question in asked if question.preferred is label]
+        for label in sorted({q.preferred for q in asked})
+    ]
     size = size or max(map(len, classes))
     return [
         question

@@ -1,4 +1,4 @@
-"""Sentences as a transformer's token vectors, and the mean vector of any stretch of one."""
+"""Sentences as a transformer's token vectors, and the mean vector of any span of one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Vectors:
     states: Tensor
 
     def of(self, at: Offsets | None) -> Tensor:
-        """Zeros stand for no stretch, and for one that has no tokens."""
+        """The mean vector of a span; zeros if there is none, or it has no tokens."""
         inside = self.pieces.within(*at) if at else []
         return self.states[inside].sum(0) / max(len(inside), 1)
 
@@ -45,18 +45,18 @@ def pieces_of(tokenizer: Any, sentences: Sequence[str], limit: int = _MOST_TOKEN
     if not sentences:
         return []
     encoded = tokenizer([*map(writable, sentences)], truncation=True, max_length=limit, return_offsets_mapping=True)
-    return [Pieces(*each) for each in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)]
+    return [Pieces(*row) for row in zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)]
 
 
 def padded(rows: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Tensor]:
-    """The rows filled up with zeros, and the mask of what is real."""
-    ids, mask = (torch.from_numpy(each).to(device) for each in padded_ids(rows).values())
+    """The rows padded with zeros, and their attention mask."""
+    ids, mask = (torch.from_numpy(array).to(device) for array in padded_ids(rows).values())
     return ids, mask
 
 
 @dataclass(frozen=True)
 class Frozen:
-    """An encoder that is read and never trained."""
+    """An encoder used for features only, and never trained."""
 
     network: Any
     tokenizer: Any
@@ -66,9 +66,9 @@ class Frozen:
         encoded = pieces_of(self.tokenizer, sentences)
         device = next(self.network.parameters()).device
         read: dict[int, Tensor] = {}
-        for batch in batches([len(each.ids) for each in encoded], _BATCH_TOKENS):
+        for batch in batches([len(pieces.ids) for pieces in encoded], _BATCH_TOKENS):
             ids, mask = padded([encoded[index].ids for index in batch], device)
             with mixed_precision(device):
                 states = self.network(input_ids=ids, attention_mask=mask)[0].float().cpu()
             read |= {index: row[: len(encoded[index].ids)] for index, row in zip(batch, states, strict=True)}
-        return [Vectors(each, read[index]) for index, each in enumerate(encoded)]
+        return [Vectors(pieces, read[index]) for index, pieces in enumerate(encoded)]

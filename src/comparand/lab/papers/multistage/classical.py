@@ -37,11 +37,11 @@ class Recipe(PaperRecipe):
     parser: str = ""
     radius: Count = 5
     support: Count = 5
-    """The sentences that a keyword or a rule needs."""
+    """The minimum number of sentences for a keyword or a rule."""
     confidence: Amount = 0.7
     iterations: Count = 100
     penalty: Amount = 0.1
-    """On the squares of the CRFs' weights."""
+    """The CRFs' L2 penalty."""
 
 
 @dataclass(frozen=True)

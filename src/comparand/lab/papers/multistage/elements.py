@@ -21,7 +21,7 @@ def candidate_of(quintuple: Quintuple) -> Candidate:
 
 def gold_elements(example: Example) -> Elements:
     candidates = [candidate_of(quintuple) for quintuple in gold_quintuples(example)]
-    return tuple(sorted({at for each in candidates if (at := each[role])}) for role in range(len(ROLES)))
+    return tuple(sorted({at for candidate in candidates if (at := candidate[role])}) for role in range(len(ROLES)))
 
 
 def tags_of(tokens: Sequence[Offsets], spans: Iterable[Offsets]) -> list[str]:

@@ -11,12 +11,12 @@ _REACH = 3
 
 
 def word_features(doc: Doc) -> list[list[str]]:
-    """CSR-CRF: the words within reach."""
+    """CSR-CRF: the words within a window."""
     return _windows([[f"word={token.lower_}"] for token in doc])
 
 
 def joint_features(doc: Doc, keywords: Container[str]) -> list[list[str]]:
-    """Joint CRF: five kinds of feature within reach, and their crosses.
+    """Joint CRF: five kinds of feature within a window, and their crosses.
 
     A dependency parse has no constituents, so a word's relation and its head's tag stand in for its parent.
     """
@@ -37,6 +37,6 @@ def joint_features(doc: Doc, keywords: Container[str]) -> list[list[str]]:
 def _windows(own: list[list[str]]) -> list[list[str]]:
     shifts = range(-_REACH, _REACH + 1)
     return [
-        [f"{by}:{each}" for by in shifts for each in (own[at + by] if 0 <= at + by < len(own) else ["edge"])]
+        [f"{by}:{value}" for by in shifts for value in (own[at + by] if 0 <= at + by < len(own) else ["edge"])]
         for at in range(len(own))
     ]

@@ -27,7 +27,7 @@ from comparand.model.encoding import batches
 from comparand.model.manifest import Manifest
 
 _HEADS, _LSTM, _BATCH_TOKENS = "heads.safetensors", "lstm.safetensors", 1024
-# The sentence loss is one term beside a tagging loss of many.
+# The sentence loss has one term and the tagging loss one a token, so the former is scaled up.
 _SENTENCE_WEIGHT = 4.0
 
 
@@ -36,7 +36,7 @@ class Recipe(PaperRecipe):
     model: str
     """BERT itself, or the model whose word vectors the LSTM reads."""
     width: Size = 256
-    """Of each direction of the LSTM."""
+    """The LSTM's hidden size in each direction."""
     epochs: Size = 25
     batch: Size = 16
     rate: Rate = 2e-5
@@ -76,7 +76,7 @@ class Network(nn.Module):
         self.sentence, self.tags = nn.Linear(self.width, 1), nn.Linear(self.width, len(ROLES) * len(TAGS))
 
     def stored(self) -> dict[str, nn.Module]:
-        """By file, the parts that the pretrained model's files lack."""
+        """The modules that are stored apart from the pretrained model, by file name."""
         heads = nn.ModuleDict({"sentence": self.sentence, "tags": self.tags, "chains": self.chains})
         return {_HEADS: heads} | ({_LSTM: self.encoder.own} if isinstance(self.encoder, Recurrent) else {})
 
@@ -93,7 +93,7 @@ class Network(nn.Module):
     def tag(self, sentences: Sequence[str]) -> list[Elements | None]:
         encoded = pieces_of(self.tokenizer, sentences)
         found: dict[int, Elements] = {}
-        for batch in batches([len(each.ids) for each in encoded], _BATCH_TOKENS):
+        for batch in batches([len(pieces.ids) for pieces in encoded], _BATCH_TOKENS):
             logits, scores, mask = self([encoded[index].ids for index in batch])
             for index, logit, tags in zip(batch, logits, self.chains.best(scores, mask), strict=True):
                 offsets = encoded[index].offsets
@@ -113,25 +113,25 @@ class Training:
         ]
 
     def optimizer(self) -> torch.optim.Optimizer:
-        encoder = [each for each in self.module.encoder.parameters() if each.requires_grad]
+        encoder = [weight for weight in self.module.encoder.parameters() if weight.requires_grad]
         heads = {"params": self.module.stored()[_HEADS].parameters(), "lr": self._recipe.head_rate}
         return torch.optim.AdamW([{"params": encoder, "lr": self._recipe.rate}, heads], fused=True)
 
     def batches(self, epoch: int) -> list[list[int]]:
         random = Random(f"{self._recipe.seed} {epoch}")
-        return shuffled_batches([len(each) for each in self._tags], self._recipe.batch, random, self._recipe.alike)
+        return shuffled_batches([len(tags) for tags in self._tags], self._recipe.batch, random, self._recipe.alike)
 
     def loss(self, batch: list[int]) -> Tensor:
         logits, scores, mask = self.module([self._pieces[index].ids for index in batch])
         comparative = logits.new_tensor([bool(self._train[index].quintuples) for index in batch])
         tags = pad_sequence([self._tags[index] for index in batch], batch_first=True).to(mask.device)
-        # Elements are only ever sought in comparative sentences, so only those teach the CRFs.
+        # Elements are only tagged in comparative sentences, so only those train the CRFs.
         some = comparative > 0
         tagging = self.module.chains.loss(scores[some], tags[some], mask[some]) / len(batch)
         return tagging + _SENTENCE_WEIGHT * binary_cross_entropy_with_logits(logits, comparative)
 
     def dev_scores(self) -> dict[str, float]:
-        """Of stage 1, since the other two are fitted to the epoch that is kept."""
+        """Stage 1's scores. Stages 2 and 3 are fitted afterwards, to the best epoch."""
         agreed = right = total = 0
         for example, found in zip(self._dev, self.module.tag([each.sentence_text for each in self._dev]), strict=True):
             agreed += bool(found) == bool(example.quintuples)

@@ -39,11 +39,11 @@ class Pairing(nn.Module):
         sentences = [example.sentence_text for example in examples]
         rows, preferences = [], []
         for example, found, vectors in zip(examples, tagger.tag(sentences), encoder.read(sentences), strict=True):
-            gold = {candidate_of(each): PREFERENCES.index(each.preference) for each in gold_quintuples(example)}
+            gold = {candidate_of(q): PREFERENCES.index(q.preference) for q in gold_quintuples(example)}
             candidates = list(dict.fromkeys([*gold, *_product(gold_elements(example)), *_product(found or ())]))
-            candidates = [each for each in candidates if each]
+            candidates = [candidate for candidate in candidates if candidate]
             rows.append(_features(vectors, candidates))
-            preferences += [gold.get(each, -1) for each in candidates]
+            preferences += [gold.get(candidate, -1) for candidate in candidates]
         features, wanted = torch.cat(rows), torch.tensor(preferences)
         _fit(self.valid, features, (wanted >= 0).long(), balanced=True)
         _fit(self.preference, features[wanted >= 0], wanted[wanted >= 0], balanced=False)
@@ -79,8 +79,8 @@ def _product(elements: Elements) -> list[Candidate]:
 
 
 def _features(vectors: Vectors, candidates: Sequence[Candidate]) -> Tensor:
-    spans = {at: nn.functional.normalize(vectors.of(at), dim=0) for each in candidates for at in each}
-    return torch.stack([torch.cat([spans[at] for at in each]) for each in candidates])
+    spans = {at: nn.functional.normalize(vectors.of(at), dim=0) for candidate in candidates for at in candidate}
+    return torch.stack([torch.cat([spans[at] for at in candidate]) for candidate in candidates])
 
 
 @torch.no_grad()
@@ -95,5 +95,5 @@ def _fit(layer: nn.Linear, features: Tensor, labels: Tensor, balanced: bool) -> 
         # For two classes scikit-learn gives the second's row only.
         rows = seen[-len(fitted.coef_) :]
         layer.weight[rows], layer.bias[rows] = (
-            torch.tensor(each).float() for each in (fitted.coef_, fitted.intercept_)
+            torch.tensor(array).float() for array in (fitted.coef_, fitted.intercept_)
         )

@@ -14,7 +14,7 @@ _MOST_NEIGHBOURS = 3
 
 
 def mine_keywords(docs: Sequence[Doc], comparative: Sequence[bool], support: int, confidence: float) -> list[str]:
-    """The words that mostly stand in comparative sentences. They take the place of a list written for one language."""
+    """The words that mostly occur in comparative sentences. Mining them avoids a keyword list for each language."""
     return sorted(_confident([{token.lower_ for token in doc} for doc in docs], comparative, support, confidence))
 
 
@@ -26,7 +26,7 @@ def patterns(doc: Doc, keywords: Container[str], radius: int) -> set[str]:
     """Each keyword with every short subsequence of the parts of speech around it."""
     found = set()
     for token in (token for token in doc if is_keyword(token, keywords)):
-        window = {each.i: each.tag_ for each in doc[max(token.i - radius, 0) : token.i + radius + 1]}
+        window = {near.i: near.tag_ for near in doc[max(token.i - radius, 0) : token.i + radius + 1]}
         window[token.i] = f"<{token.tag_ if token.tag_ in _GRADED else token.lower_}>"
         for size in range(_MOST_NEIGHBOURS + 1):
             for chosen in combinations(window.keys() - {token.i}, size):
@@ -43,12 +43,12 @@ class Rules:
 
     @classmethod
     def fit(cls, matched: Sequence[set[str]], comparative: Sequence[bool], support: int, confidence: float) -> "Rules":
-        opposite = [not each for each in comparative]
+        opposite = [not label for label in comparative]
         rules = {rule for side in (comparative, opposite) for rule in _confident(matched, side, support, confidence)}
         if not rules or all(comparative):
             return cls({}, 1.0)
         columns = DictVectorizer()
-        features = columns.fit_transform([dict.fromkeys(sorted(each & rules), 1) for each in matched])
+        features = columns.fit_transform([dict.fromkeys(sorted(items & rules), 1) for items in matched])
         features.indices, features.indptr = features.indices.astype("int32"), features.indptr.astype("int32")
         # There are many more rules than sentences, so the margin must be soft.
         svm = LinearSVC(C=min(1.0, 20 / len(matched)), random_state=0).fit(features, comparative)

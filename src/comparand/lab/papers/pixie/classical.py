@@ -38,7 +38,7 @@ class Recipe(PaperRecipe):
     model: str
     trees: Size = 100
     depth: Size = 1
-    """Of AdaBoost's trees."""
+    """The depth of AdaBoost's trees."""
     cost: Rate = 1.0
     """The SVM's C."""
     balanced: Flag = False
@@ -62,7 +62,7 @@ class Classifier:
 
 def sentence_vectors(encoder: Frozen, sentences: Sequence[str]) -> Floats:
     """The mean of all the tokens, as Sentence-BERT takes it, at unit length."""
-    means = torch.stack([each.states.mean(0) for each in encoder.read(sentences)])
+    means = torch.stack([vectors.states.mean(0) for vectors in encoder.read(sentences)])
     return torch.nn.functional.normalize(means).numpy()
 
 

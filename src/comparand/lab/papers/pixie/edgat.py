@@ -39,7 +39,7 @@ class Recipe(PaperRecipe):
     layers: Count = 8
     heads: Size = 6
     width: Size = 50
-    """Of each head."""
+    """The size of each attention head."""
     dropout: Share = 0.3
     residual: Flag = False
     """Add each layer's input to its output, with which a deep stack learns in far fewer epochs."""
@@ -47,7 +47,7 @@ class Recipe(PaperRecipe):
     batch: Size = 16
     rate: Rate = 5e-4
     decay: Flag = False
-    """Let the rate fall to zero."""
+    """Decay the learning rate linearly to zero."""
     weight_decay: Amount = 1e-4
     alike: Flag = False
     """Make each batch from sentences of like length."""
@@ -81,7 +81,9 @@ class Network(nn.Module):
         """Logits in the order of CLASSES. The layers themselves say BETTER, NONE or WORSE of the first entity."""
         device = self.classify.weight.device
         nodes = self.project(pad_sequence([graph.nodes for graph in graphs], batch_first=True).to(device))
-        edges = torch.stack([pad(each.edges, (0, nodes.shape[1] - len(each.edges)) * 2) for each in graphs]).to(device)
+        edges = torch.stack([pad(graph.edges, (0, nodes.shape[1] - len(graph.edges)) * 2) for graph in graphs]).to(
+            device
+        )
         for layer in self.layers:
             nodes = (nodes + layer(nodes, edges)) / 2**0.5 if self._residual else layer(nodes, edges)
         logits = self.classify(nodes[:, :2].flatten(1))
@@ -129,7 +131,7 @@ class Training:
         return cross_entropy(logits, self._labels[batch].to(logits.device))
 
     def dev_scores(self) -> dict[str, float]:
-        judged = [each.preferred for each in self.module.judge(self._dev_graphs)]
+        judged = [answer.preferred for answer in self.module.judge(self._dev_graphs)]
         return {"score": round(weighted_f1([question.preferred for question in self._dev], judged), 2)}
 
 

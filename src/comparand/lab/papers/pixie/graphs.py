@@ -14,7 +14,7 @@ from comparand.corpora.examples import CURRENT_TAG, OTHER_TAG, Offsets
 from comparand.lab.papers.vectors import Frozen, Vectors, writable
 
 THIS = "[THIS]"
-# The parser and the frozen encoder know no tags, but both know what to do with a name.
+# The parser and the frozen encoder were not trained on mask tags, so each tag is replaced by an invented name.
 _STAND_INS = {CURRENT_TAG: "Alpha", OTHER_TAG: "Delta", THIS: "This"}
 _ENTITY = re.compile(f"({'|'.join(map(re.escape, _STAND_INS))})")
 
@@ -29,7 +29,7 @@ class Graph:
 
 
 def converted(masked: str) -> str:
-    """With both entities present: `[THIS]` stands in front for a reviewed product that the sentence leaves out."""
+    """With both entities present: `[THIS]` is prepended if the sentence omits the reviewed product."""
     masked = masked if CURRENT_TAG in masked else f"{THIS} {masked}"
     return masked if OTHER_TAG in masked else f"{masked} {OTHER_TAG}"
 

@@ -61,14 +61,14 @@ class Classifier(nn.Module):
             self.added.weight.data.mul_(words.detach().std())
 
     def encode(self, sentences: Sequence[str]) -> list[list[int]]:
-        return [each.ids for each in pieces_of(self._tokenizer, sentences, self._most_tokens)]
+        return [pieces.ids for pieces in pieces_of(self._tokenizer, sentences, self._most_tokens)]
 
     def segment_ids(self, ids: Tensor) -> Tensor:
         return ids.eq(self._tokenizer.convert_tokens_to_ids(OTHER_TAG)).long()
 
     def forward(self, rows: Sequence[list[int]]) -> Tensor:
         if self._xlnet:  # It classifies from the last position, so padding must come first.
-            ids, mask = (each.flip(1) for each in padded([row[::-1] for row in rows], self.network.device))
+            ids, mask = (tensor.flip(1) for tensor in padded([row[::-1] for row in rows], self.network.device))
         else:
             ids, mask = padded(rows, self.network.device)
         inputs = {"input_ids": ids}

@@ -28,15 +28,15 @@ class Aligner:
 
     def quintuples(self, tuples: Sequence[Written], confidence: float = 1.0) -> list[Quintuple]:
         """Text that is not in the sentence, and a malformed tuple, become spans that start at -1."""
-        return list(dict.fromkeys(self._quintuple(each, confidence) for each in tuples))
+        return list(dict.fromkeys(self._quintuple(generated, confidence) for generated in tuples))
 
     def _quintuple(self, written: Written, confidence: float) -> Quintuple:
         if len(written) != 5 or written[4] == UNKNOWN or set(written[:4]) == {UNKNOWN}:
             return Quintuple(None, None, None, Span(", ".join(written), -1, -1), Preference.DIFFERENT, confidence)
         places = [[] if text == UNKNOWN else self._places(text) for text in written[:4]]
-        # Where words stand twice, the elements are those closest around the opinion.
-        anchors = next((each for each in reversed(places) if each), [(0, 0)])
-        layouts = [[_nearest(each, anchor, each is anchors) for each in places] for anchor in anchors]
+        # Where a string occurs twice, the occurrence nearest the opinion is taken.
+        anchors = next((found for found in reversed(places) if found), [(0, 0)])
+        layouts = [[_nearest(found, anchor, found is anchors) for found in places] for anchor in anchors]
         _, layout = min(zip(anchors, layouts, strict=True), key=lambda pair: _spread(*pair))
         subject, object_, aspect, opinion = (
             None if text == UNKNOWN else Span.of(self._sentence, *at) if at else Span(text, -1, -1)
@@ -45,7 +45,7 @@ class Aligner:
         return Quintuple(subject, object_, aspect, opinion, Preference(written[4].upper()), confidence)
 
     def _places(self, text: str) -> list[Offsets]:
-        """Where `text` stands: as whole words, and in the same case, if it does so anywhere."""
+        """The occurrences of `text`, preferring whole words and the same case."""
         folded = _folded(text)
         starts = [match.start() for match in re.finditer(f"(?={re.escape(folded)})", self._folded)] if folded else []
         found = [(self._origins[start], self._origins[start + len(folded) - 1] + 1) for start in starts]

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from comparand.lab.papers.unicoqe.template import Written
 
 _TOKEN = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
-# Among equally good orders the default one stands, so that an exchange is always a gain.
+# Ties go to the default order, so that an exchange is always a gain.
 _TIE = 1e-9
 
 

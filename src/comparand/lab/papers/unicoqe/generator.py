@@ -23,7 +23,7 @@ class Generator:
     network: Any
     tokenizer: Any
     most_tokens: int
-    """The longest output."""
+    """The most tokens that an output may have."""
 
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
         """`confidence` is the probability of the whole output."""
@@ -40,7 +40,7 @@ class Generator:
             for batch in batches([len(ids) for ids in encoded], _BATCH_TOKENS):
                 decoded = self._greedy([encoded[index] for index in batch], limit or self.most_tokens)
                 outputs.update(zip(batch, decoded, strict=True))
-        # Weights cast without gradients must not serve a training step that follows.
+        # Autocast caches weights cast under no_grad, which would give the next training step no gradient.
         torch.clear_autocast_cache()
         return [
             (parse(self._text(outputs[index][0]), Aligner(sentence).occurs), outputs[index][1])
@@ -50,7 +50,7 @@ class Generator:
         ]
 
     def encode(self, texts: Sequence[str], limit: int = _MOST_READ) -> list[list[int]]:
-        return [each.ids for each in pieces_of(self.tokenizer, texts, limit)]
+        return [pieces.ids for pieces in pieces_of(self.tokenizer, texts, limit)]
 
     def summed_loss(self, sources: Sequence[list[int]], targets: Sequence[list[int]]) -> Tensor:
         """The cross-entropy of all the targets' tokens."""
@@ -80,6 +80,6 @@ class Generator:
             if not len(going):
                 break
             if len(going) < len(rows):
-                rows, tokens, states, mask = (each[going] for each in (rows, tokens, states, mask))
+                rows, tokens, states, mask = (tensor[going] for tensor in (rows, tokens, states, mask))
                 cache.batch_select_indices(going)
         return list(zip(outputs.tolist(), chances.tolist(), strict=True))

@@ -23,7 +23,7 @@ def written(quintuple: Quintuple) -> Written:
 
 
 def render(tuples: Sequence[Written]) -> str:
-    return "; ".join(f"({', '.join(each)})" for each in tuples or [NO_COMPARISON])
+    return "; ".join(f"({', '.join(fields)})" for fields in tuples or [NO_COMPARISON])
 
 
 def parse(generated: str, occurs: Callable[[str], bool]) -> list[Written]:
@@ -38,7 +38,7 @@ def parse(generated: str, occurs: Callable[[str], bool]) -> list[Written]:
         tuples += _tuples(generated[done : end.start()].strip(), end[1].lower(), occurs)
         done = end.end()
     tuples += [(rest,) for rest in _BETWEEN.split(generated[done:].strip()) if rest]
-    return [each for each in tuples if each != NO_COMPARISON]
+    return [fields for fields in tuples if fields != NO_COMPARISON]
 
 
 def _tuples(text: str, preference: str, occurs: Callable[[str], bool]) -> Iterator[Written]:
@@ -46,7 +46,7 @@ def _tuples(text: str, preference: str, occurs: Callable[[str], bool]) -> Iterat
     elements, found = _elements(text, occurs)
     if found < 4:
         *broken, text = _BETWEEN.split(text)
-        yield from ((each,) for each in broken)
+        yield from ((fragment,) for fragment in broken)
         elements, found = _elements(text, occurs)
     yield (*elements, preference) if elements else (f"{text}, {preference})",)
 
