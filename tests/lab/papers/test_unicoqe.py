@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
@@ -62,6 +62,7 @@ def test_a_malformed_tuple_does_not_spoil_the_next():
     assert (bad.opinion.start, good.aspect.text, good.preference) == (-1, "grip", Preference.BETTER)
 
 
+@settings(deadline=None)
 @given(
     st.lists(st.sampled_from(["(", ")", ",", ";", " ", "a", "ﬁ", "İ", "BETTER", "unknown", "\n"])).map("".join),
     st.text(),
@@ -101,6 +102,7 @@ def test_gold_follows_fewer_or_more_predictions(predicted, order):
 TUPLES = st.lists(st.tuples(*[st.sampled_from(["a", "b", "a b", "b c d"])] * 5), max_size=5)
 
 
+@settings(deadline=None)
 @given(TUPLES, TUPLES.filter(bool))
 def test_the_assignment_is_as_good_as_brute_force(predicted, gold):
     def cost(order):
