@@ -35,7 +35,7 @@ def test_corrections_change_every_figure_and_are_marked(run, file, out):
     summary = run.report()
     assert standings(run) == {"Lumo": (0, 2, 0), "Brill": (0, 1, 0)}
     assert {row["topic"]: row["losses"] for row in summary["views"][0]["topics"]} == {"sound": 1, "price": 1}
-    marked = [(quote["row"], quote["votes"][0]["corrected"]) for quote in summary["quotes"]]
+    marked = [(quote["row"], "corrected" in quote["votes"][0]) for quote in summary["quotes"]]
     assert (marked, summary["corrections"], summary["notes"]) == ([(1, True), (2, False), (3, True)], 3, [])
     votes = table(out / "verdicts.csv")
     assert Counter((vote["counterpart"], vote["preferred"]) for vote in votes) == {

@@ -56,6 +56,8 @@ def create(folder: RunFolder, paths: list[str], request: Request, *, overwrite: 
         if store and recorded and recorded.catalog and given == store.manifest.catalog:
             # The run itself rewrote the catalog that it was given.
             settings = settings.model_copy(update={"catalog": recorded.catalog})
+        if recorded and recorded.model:
+            recorded = recorded.model_copy(update={"model": analysis.portable(recorded.model)})
         differences = recorded.differences(settings) if recorded else []
         if differences and not overwrite and not resumes:
             raise ConflictError(folder.path, differences, finished=store is not None)
@@ -63,8 +65,8 @@ def create(folder: RunFolder, paths: list[str], request: Request, *, overwrite: 
             if not _update(folder, store, inputs, request.model_copy(update={"catalog": None, "rivals": []}), False):
                 _restore_outputs(folder, store)
             return
-        if store is None and recorded and not folder.pending():
-            log.warning("An earlier comparand began this run, so its reviews are read and judged again.")
+        if store is None and recorded and not differences and not _same_judge(folder, settings, request):
+            log.warning("Another model or release began this run, so its reviews are read and judged again.")
         names = catalog if given is not None or request.rivals else None
         _run(folder, request, settings, store, inputs=inputs, product=request.product, catalog=names)
 
@@ -148,6 +150,11 @@ def _run(folder: RunFolder, request: Request, settings: Settings, previous: Stor
         manifest = job.run()
     request.progress("Writing the results", 0, None)
     write_outputs(folder, Store(folder.state, manifest), OUTPUTS)
+
+
+def _same_judge(folder: RunFolder, settings: Settings, request: Request) -> bool:
+    pending = folder.pending()
+    return pending is not None and has_judge(pending.manifest, _analysis(settings, request).describe_model(), settings)
 
 
 def _analysis(settings: Settings, request: Request) -> analysis.Analysis:

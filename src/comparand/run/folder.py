@@ -69,7 +69,7 @@ class RunFolder:
         """Changes whenever the stored run does."""
         with suppress(OSError):
             return digest((self.state / "run.json").read_bytes().decode(errors="replace"))
-        return ""
+        return "none"
 
     @property
     def has_run(self) -> bool:

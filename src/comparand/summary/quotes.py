@@ -132,16 +132,16 @@ class _Excerpt:
 
 def _vote(vote: Json, spans: Iterable[tuple[str, str, int, int]], excerpt: _Excerpt) -> QuotedVote:
     marks = {(*place, role): None for role, *where in spans if (place := excerpt.place(*where))}
-    return {
+    quoted: QuotedVote = {
         "against": vote["against"],
         "rival": vote["rival"],
         "preferred": vote["preferred"],
         "switch": vote["switch"],
         "confidence": round(vote["confidence"], 2),
-        "corrected": vote["corrected"],
         "topics": {each["topic"]: each["preferred"] for each in _in_order(vote["topics"])},
         "marks": [list(mark) for mark in marks],
     }
+    return {**quoted, "corrected": True} if vote["corrected"] else quoted
 
 
 def _spans(vote: Json) -> Iterator[tuple[str, str, int, int]]:

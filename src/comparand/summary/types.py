@@ -1,6 +1,6 @@
 """The shape of `summary.json`. docs/report.md says what each key means. Dates are ISO strings."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from comparand.summary.scores import Score, Share
 
@@ -144,7 +144,7 @@ class QuotedVote(TypedDict):
     preferred: str
     switch: str | None
     confidence: float
-    corrected: bool
+    corrected: NotRequired[bool]
     topics: dict[str, str]
     marks: list[list[int | str]]
 
