@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from comparand.model.decoding import Floats, decisions_of, sigmoid, softmax, whole_words
 from comparand.model.encoding import Role, Tokens
@@ -56,7 +57,7 @@ def reasons_of(
             vector = scores.vectors[run].mean(0)
             vector /= np.linalg.norm(vector)
             likely = softmax(TOPIC_SCALE * scores.topics @ vector)
-            topic = topics[likely.argmax()] if likely.max() >= thresholds.topic else None
+            topic = topics[int(likely.argmax())] if likely.max() >= thresholds.topic else None
             found.setdefault(span.text.lower(), FoundReason(span, topic, tuple(round(x, 3) for x in vector.tolist())))
         if len(found) == _MOST_REASONS:
             break
@@ -64,7 +65,7 @@ def reasons_of(
 
 
 def _runs(
-    scores: ReviewScores, inside: Sequence[bool] | Floats, begins: Sequence[bool] | Floats
+    scores: ReviewScores, inside: NDArray[np.bool_], begins: NDArray[np.bool_]
 ) -> Iterator[list[int]]:
     """Consecutive tokens of one reason. A reason holds no name or line break, and has no punctuation at its ends."""
     offsets, text = scores.tokens.offsets, scores.text
