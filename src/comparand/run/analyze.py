@@ -42,7 +42,7 @@ def create(folder: RunFolder, paths: list[str], request: Request, *, overwrite: 
         settings = Settings(
             **input_digests([(each.given, each.digest) for each in inputs]),
             rivals=request.rivals,
-            catalog=given and digest(asdict(given)),
+            catalog=digest(asdict(given)) if given else None,
             product=request.product,
             model=analysis.portable(str(request.model or "default")),
             gate=request.gate is not False,

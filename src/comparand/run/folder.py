@@ -170,8 +170,9 @@ class RunFolder:
     @property
     def outputs_are_current(self) -> bool:
         """False from the moment that a job changes the run until its outputs are written."""
-        made_from = self.written().run
-        return made_from == self.version if made_from else (self.path / SUMMARY).exists()
+        if made_from := self.written().run:
+            return made_from == self.version
+        return (self.path / SUMMARY).exists() or (self.state / migration.RESULTS).is_dir()
 
     def check_apart_from(self, files: Iterable[str]) -> None:
         """Refuse inputs that the run would overwrite."""

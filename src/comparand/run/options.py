@@ -134,7 +134,9 @@ def path_of(path: object, what: str) -> Path:
 def paths_of(files: object) -> list[str]:
     """A path or several, as they were written."""
     is_frame = hasattr(files, "columns")
-    given = list(files) if isinstance(files, Iterable) and not isinstance(files, str) and not is_frame else [files]
+    given: list[Any] = (
+        list(files) if isinstance(files, Iterable) and not isinstance(files, str) and not is_frame else [files]
+    )
     if wrong := [each for each in given if not isinstance(each, str | PathLike)]:
         raise InputError(f"The files must be a path or a list of paths, not {type(wrong[0]).__name__}.")
     return [fspath(each) for each in given]

@@ -93,7 +93,7 @@ def _migrated(results: Path, call: dict[str, Any], folder: Path) -> Store:
             parts = write_parts(connection, folder, folder / str(first), {"reviews": reviews, **judged.tables})
             shards.append(Shard(first=first, records=key - first, parts=parts))
         totals = [
-            {"product": product, "source": source, "source_number": numbers.get(source), **row}
+            {"product": product, "source": source, "source_number": numbers.get(source or ""), **row}
             for product, source, counts in (*tally["groups"], (None, None, tally["overflow"]))
             for row in _totals(counts)
         ]
@@ -178,7 +178,7 @@ def _add(judged: JudgedRows, key: int, finding: JudgedReview, topics: TopicFinde
 
 def _totals(counts: dict[str, Any]) -> Iterator[Row]:
     """Rows whose sums by date, by stars and by version are the stored ones. How those combine was never stored."""
-    first, last = counts["span"] or (None, None)
+    first, last = counts["span"] or ("", "")
     dates = ((max(date, first), reviews) for date, reviews in counts["dates"].items())
     columns = {"date": dates, "stars": counts["stars"], "version": counts["versions"]}
     runs = {name: chain(pairs, repeat((None, counts["reviews"]))) for name, pairs in columns.items()}

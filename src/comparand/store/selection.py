@@ -149,6 +149,7 @@ def _choose(sql: Connection, filter: Filter) -> None:
     matching = """review IN (
         SELECT review FROM attributes a JOIN wanted_values w ON w.name = lower(a.name) AND w.value = a.value
         WHERE lower(a.name) = lower(?))"""
+    conditions: list[tuple[str, object]]
     conditions = [("date >= ?", filter.since), ("date <= ?", filter.until), ("stars IN ?", list(filter.stars))]
     conditions = [each for each in (*conditions, *((matching, name) for name in filter.where)) if each[1]]
     query = f"SELECT review FROM resolved.records WHERE {' AND '.join(condition for condition, _ in conditions)}"

@@ -69,17 +69,17 @@ class Cells:
             query = f"""
                 SELECT count(*), min(sample, {EXAMPLES}), {", ".join(("scope", *breakdown.by))}
                 FROM {breakdown.table} WHERE {breakdown.where} GROUP BY ALL"""
-            self._cells[breakdown] = cells = defaultdict(dict)
+            self._cells[breakdown] = defaultdict(dict)
             for count, examples, number, *key in tuples(self.sql, query):
-                cells[number][tuple(key)] = (count, examples)
+                self._cells[breakdown][number][tuple(key)] = (count, examples)
         return self._cells[breakdown][scope]
 
     def words(self, query: str, scope: int, topic: str) -> list[str]:
         """The words that `query` lists for a topic. Its rows are `(scope, topic, word)`, in order."""
         if query not in self._words:
-            self._words[query] = words = defaultdict(list)
+            self._words[query] = defaultdict(list)
             for number, name, word in tuples(self.sql, query):
-                words[number, name].append(word)
+                self._words[query][number, name].append(word)
         return list(self._words[query][scope, topic])
 
 

@@ -20,6 +20,7 @@ _MARGIN = 110
 _LONGEST_SENTENCE = 600
 _MOST_LINES = 6
 _MOST_TOO_LARGE = 20
+_MOST_CACHED = 20_000
 _ROLES = ("sentence", "subject", "object", "opinion", "aspect", "mention")
 
 Json = dict[str, Any]
@@ -59,19 +60,33 @@ def choose_quotes(selection: Selection, scopes: Sequence[Figures], budget: int) 
     cells = [cell for row in itertools.zip_longest(*(figures.cited.values() for figures in scopes)) for cell in row]
     examples = (cell[rank] for rank in range(EXAMPLES) for cell in cells if cell and rank < len(cell))
     candidates = itertools.islice(dict.fromkeys((*examples, *range(1, MOST_QUOTES + 1))), MOST_QUOTES)
-    sql = selection.sql
-    create(sql, "candidates", {"place": "INTEGER", "sample": "BIGINT"}, enumerate(candidates))
-    sql.execute("CREATE TEMP TABLE quoted AS SELECT place, review FROM candidates JOIN comparing USING (sample)")
-    quotes, too_large = [], 0
-    for (evidence,) in tuples(sql, _EVIDENCE):
-        quote = _quote(json.loads(evidence))
-        size = len(compact_json(quote).encode()) + 1
-        if size <= budget:
-            quotes.append(quote)
+    quotes, too_large = list[Quote](), 0
+    for text in _quotes(selection, candidates):
+        if (size := len(text.encode()) + 1) <= budget:
+            quotes.append(json.loads(text))
             budget -= size
         elif (too_large := too_large + 1) > _MOST_TOO_LARGE:
             break
     return sorted(quotes, key=lambda quote: (quote["source"] or "", quote["row"]))
+
+
+def _quotes(selection: Selection, samples: Iterable[int]) -> Iterator[str]:
+    """The JSON of each sampled review's quote, in order. The view keeps them for later filters."""
+    sql, view = selection.sql, selection.view
+    create(sql, "candidates", {"place": "INTEGER", "sample": "BIGINT"}, enumerate(samples))
+    query = "SELECT review FROM candidates JOIN comparing USING (sample) ORDER BY place"
+    with view.lock:
+        if len(view.cache.get("quotes", ())) > _MOST_CACHED:
+            del view.cache["quotes"]
+        cache: dict[int, str] = view.cache.setdefault("quotes", {})
+    reviews = [(review, cache.get(review)) for (review,) in tuples(sql, query)]
+    missing = (review for review, text in reviews if text is None)
+    create(sql, "quoted", {"place": "INTEGER", "review": "BIGINT"}, enumerate(missing))
+    evidence = tuples(sql, _EVIDENCE)
+    for review, text in reviews:
+        if text is None:
+            text = cache[review] = compact_json(_quote(json.loads(next(evidence)[0])))
+        yield text
 
 
 def compact_json(value: object) -> str:
@@ -131,7 +146,8 @@ class _Excerpt:
 
 
 def _vote(vote: Json, spans: Iterable[tuple[str, str, int, int]], excerpt: _Excerpt) -> QuotedVote:
-    marks = {(*place, role): None for role, *where in spans if (place := excerpt.place(*where))}
+    places = ((excerpt.place(field, start, end), role) for role, field, start, end in spans)
+    marks: dict[tuple[int | str, ...], None] = {(*place, role): None for place, role in places if place}
     quoted: QuotedVote = {
         "against": vote["against"],
         "rival": vote["rival"],
