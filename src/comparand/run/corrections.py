@@ -64,16 +64,23 @@ class CorrectionsFile:
 
 
 @contextmanager
-def editing(folder: RunFolder) -> Iterator[CorrectionsFile]:
-    """Read the file, and write it back if it was changed, while other writers wait."""
+def edit_lock(folder: RunFolder) -> Iterator[None]:
+    """Wait for whoever else is changing the corrections or the catalog, and keep them out meanwhile."""
     try:
         with disk_errors(folder.path), FileLock(folder.state / "corrections.lock", timeout=_LOCK_SECONDS):
-            file = CorrectionsFile.read(folder)
-            before = list(file.rows)
-            yield file
-            if file.rows != before:
-                text = io.StringIO(newline="")
-                csv.writer(text, delimiter=file.delimiter).writerows([file.header, *file.rows])
-                write_whole(folder.path / CORRECTIONS, text.getvalue().encode("utf-8-sig"))
+            yield
     except Timeout:
-        raise ComparandError(f"Another comparand is writing {folder.path / CORRECTIONS}. Try again.") from None
+        raise ComparandError(f"Another comparand is editing the run in {folder.path}. Try again.") from None
+
+
+@contextmanager
+def editing(folder: RunFolder) -> Iterator[CorrectionsFile]:
+    """Read the file, and write it back if it was changed, while other writers wait."""
+    with edit_lock(folder):
+        file = CorrectionsFile.read(folder)
+        before = list(file.rows)
+        yield file
+        if file.rows != before:
+            text = io.StringIO(newline="")
+            csv.writer(text, delimiter=file.delimiter).writerows([file.header, *file.rows])
+            write_whole(folder.path / CORRECTIONS, text.getvalue().encode("utf-8-sig"))

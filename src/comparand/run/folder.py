@@ -161,6 +161,15 @@ class RunFolder:
                 if path not in used:
                     _remove(path)
 
+    def delete(self) -> None:
+        """Delete the state and, if an analysis wrote them, the outputs."""
+        with self.held():
+            for name in OUTPUTS if self.has_run else ():
+                (self.path / name).unlink(missing_ok=True)
+            for entry in self.state.iterdir():
+                if entry.name != "lock":
+                    _remove(entry)
+
     def written(self) -> Written:
         return Written.load_or_none(self.state / "written.json") or Written(run="", files={})
 

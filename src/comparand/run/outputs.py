@@ -1,6 +1,7 @@
 """Writing a run's outputs: all of them aside first, so that a failure leaves the earlier ones as they were."""
 
 import logging
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import count
@@ -29,6 +30,7 @@ from comparand.text.markup import without_surrogates
 
 log = logging.getLogger(__name__)
 
+_COMMENT = re.compile(rb'(?m)^(?:[^"#\n]|"[^"\n]*")*(#[^\r\n]*)')
 _WHERE_CORRECTIONS_GO = (
     "Edits there change no figure. Put corrections in {path}, with the columns source, row, counterpart and preferred."
 )
@@ -68,6 +70,14 @@ def publish(folder: RunFolder, selection: Selection, names: Collection[str]) -> 
             (staged / name).replace(folder.path / name)
     folder.record_written(ours | digests)
     return summary
+
+
+def save_catalog(folder: RunFolder, catalog: Catalog) -> None:
+    """Write `catalog.toml`. A file that has comments of the user's is first copied, as they would be lost."""
+    path, text = folder.path / CATALOG, catalog.to_toml()
+    if path.is_file() and set(_COMMENT.findall(path.read_bytes())) - set(_COMMENT.findall(text.encode())):
+        log.warning("Your catalog, with its comments, is kept as %s.", _copy(path))
+    write_whole(path, text)
 
 
 def page(summary: Summary) -> str:

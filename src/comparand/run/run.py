@@ -12,12 +12,12 @@ from comparand.catalog.catalog import Catalog
 from comparand.errors import ComparandError, DamagedError, InputError
 from comparand.files import disk_errors
 from comparand.records import Verdict
-from comparand.run import analyze
-from comparand.run.corrections import CorrectionsFile, editing
+from comparand.run import analyze, exports
+from comparand.run.corrections import CorrectionsFile, edit_lock, editing
 from comparand.run.evidence import Page, page_of, verdicts_of
 from comparand.run.folder import OUTPUTS, REPORT_FILES, RunFolder
 from comparand.run.options import AnalysisOptions, Request, StrPath, catalog_of, path_of, paths_of
-from comparand.run.outputs import page, publish
+from comparand.run.outputs import page, publish, save_catalog
 from comparand.run.views import current_catalog, finished_store
 from comparand.store import selection
 from comparand.store.corrections import NOT_A_COMPARISON, Correction
@@ -98,6 +98,11 @@ class Run:
         """The catalog in force: the folder's `catalog.toml`, with any edits."""
         return current_catalog(self._folder, self._current_store())
 
+    @property
+    def sources(self) -> list[str]:
+        """The run's files, as its verdicts name them."""
+        return [source.source for source in self._current_store().manifest.sources]
+
     def add(self, files: StrPath | Iterable[StrPath] = (), **options: Unpack[AnalysisOptions]) -> None:
         """Add review files, with the run's catalog and settings, and write the outputs again.
 
@@ -133,6 +138,10 @@ class Run:
             if not self._folder.outputs_are_current and not store.is_migrated:
                 analyze.write_outputs(self._folder, self._current_store(), OUTPUTS)
             return self._read(lambda chosen: publish(self._folder, chosen, REPORT_FILES), filter, catalog)
+
+    def export(self, path: StrPath, **filter: Unpack[FilterOptions]) -> None:
+        """Write what `verdicts.csv` would hold to `path`. The run's own files stay as they are."""
+        self._read(lambda chosen: exports.write_verdicts_table(path_of(path, "The file"), chosen), filter)
 
     def verdicts(self, **filter: Unpack[FilterOptions]) -> Iterator[Verdict]:
         """The verdicts that the report counts, after the catalog and the corrections, lazily and in input order."""
@@ -189,9 +198,27 @@ class Run:
         """
         self._edit(Correction(str(source), str(row), str(counterpart), str(preferred).upper()), keep=True)
 
-    def undo(self, source: str, row: int, counterpart: str) -> None:
+    def undo(self, source: str, row: int | str, counterpart: str) -> None:
         """Remove any correction of that verdict from `corrections.csv`, so that the judge's stands again."""
         self._edit(Correction(str(source), str(row), str(counterpart), NOT_A_COMPARISON), keep=False)
+
+    def edit_catalog(self, change: Callable[[Catalog], Catalog]) -> Catalog:
+        """Replace `catalog.toml` with what `change` makes of it, while other editors wait, and return the result.
+
+        A file with comments is first copied to `catalog.edited.toml`. Raises `InputError` during an analysis.
+        """
+        self._current_store()
+        with edit_lock(self._folder), self._folder.held(), self._errors():
+            store = self._current_store()
+            if not self._folder.outputs_are_current and not store.is_migrated:
+                analyze.write_outputs(self._folder, store, OUTPUTS)
+            changed = change(self.catalog)
+            save_catalog(self._folder, changed)
+            return changed
+
+    def delete(self) -> None:
+        """Delete the run's state and outputs. `corrections.csv`, and every file that comparand did not write, stay."""
+        self._folder.delete()
 
     def _edit(self, correction: Correction, *, keep: bool) -> None:
         # Matching does not depend on the corrections, so a view with older ones serves.
