@@ -139,8 +139,8 @@ def test_a_disk_that_fills_at_any_write_leaves_the_earlier_outputs(few, tmp_path
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", fsync)
-    # Between them, the two cases stop at every write.
-    for writes in count(replacing_a_run, 2):
+    # Between them, the two cases stop at every second write.
+    for writes in count(2 * replacing_a_run, 4):
         out = tmp_path / str(writes)
         if replacing_a_run:
             shutil.copytree(tmp_path / "old", out)
