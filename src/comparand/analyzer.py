@@ -10,6 +10,8 @@ from comparand.backends import open_models
 from comparand.catalog.catalog import Catalog
 from comparand.errors import InputError
 from comparand.judging.discovering import discover
+from comparand.judging.llm.endpoint import Endpoint
+from comparand.judging.llm.judge import LlmJudge
 from comparand.judging.pipeline import Pipeline
 from comparand.judging.results import JudgedReview
 from comparand.model.models import DEFAULT
@@ -24,12 +26,23 @@ class Analyzer:
     """Finds comparisons in English and Chinese text, picking the language for each sentence.
 
     `model` is `default` or a folder that `comparand train` wrote. `device` is `auto`, `cpu` or `cuda`.
+    With `llm`, a model at the OpenAI-compatible server `llm_url`, `analyze` and `verdicts` ask it for a second opinion
+    on up to `llm_limit` reviews a call. They then read all their reviews before they give the first result.
     Wrong arguments and unusable files raise `InputError`.
     """
 
-    def __init__(self, model: str | PathLike[str] = DEFAULT, *, device: str = "auto") -> None:
+    def __init__(
+        self,
+        model: str | PathLike[str] = DEFAULT,
+        *,
+        device: str = "auto",
+        llm: str | None = None,
+        llm_url: str | None = None,
+        llm_limit: int | None = None,
+    ) -> None:
         if not isinstance(model, str | PathLike):
             raise InputError(f"model is {model!r:.60}. Expected a model's name or folder.")
+        self._llm = _llm_judge(llm, llm_url, llm_limit)
         self._models = open_models(model, device=device)
 
     def extract(self, sentences: Iterable[str]) -> list[list[Quintuple]]:
@@ -57,7 +70,7 @@ class Analyzer:
         """
         listed = _catalog(catalog, rivals)
         pipeline = Pipeline(self._models, listed, product=_name(product), gate=gate, min_confidence=min_confidence)
-        return (line for judged in _judged(pipeline, iter(as_reviews(reviews))) for line in judged.comparisons)
+        return (line for judged in self._judged(pipeline, iter(as_reviews(reviews))) for line in judged.comparisons)
 
     def verdicts(
         self,
@@ -78,7 +91,7 @@ class Analyzer:
         topics = TopicFinder(listed)
         return (
             replace(verdict, reasons=tuple(replace(r, topic=topics.topic_of(r.text, r.topic)) for r in verdict.reasons))
-            for judged in _judged(pipeline, iter(as_reviews(reviews)))
+            for judged in self._judged(pipeline, iter(as_reviews(reviews)))
             for verdict in judged.verdicts
         )
 
@@ -86,10 +99,24 @@ class Analyzer:
         """A catalog of the reviewed products and their rivals, from how a sample of `reviews` uses names."""
         return discover(self._models, as_reviews(reviews), _name(product)).catalog
 
+    def _judged(self, pipeline: Pipeline, reviews: Iterator[Review]) -> Iterator[JudgedReview]:
+        batches = iter(lambda: list(islice(reviews, _REVIEWS_AT_ONCE)), [])
+        results = (pair for some in batches for pair in zip(some, pipeline.run(some), strict=True))
+        if self._llm:
+            return self._llm.judge(results, pipeline, list(pipeline.catalog.topics) or self._models.topics)
+        return (result for _, result in results if isinstance(result, JudgedReview))
 
-def _judged(pipeline: Pipeline, reviews: Iterator[Review]) -> Iterator[JudgedReview]:
-    while some := list(islice(reviews, _REVIEWS_AT_ONCE)):
-        yield from (result for result in pipeline.run(some) if isinstance(result, JudgedReview))
+
+def _llm_judge(model: object, url: object, limit: object) -> LlmJudge | None:
+    if (model, url, limit) == (None, None, None):
+        return None
+    if not (isinstance(model, str) and model.strip()):
+        raise InputError(f"llm is {model!r:.60}. Expected the name of a model at the LLM's server.")
+    if not isinstance(url, str | None):
+        raise InputError(f"llm_url is a {type(url).__name__}. Expected a URL.")
+    if not (limit is None or (isinstance(limit, int) and limit > 0)):
+        raise InputError(f"llm_limit is {limit!r:.60}. Expected a positive number.")
+    return LlmJudge(Endpoint(model.strip(), url), limit)
 
 
 def _catalog(catalog: object, rivals: Iterable[str] | None) -> Catalog:

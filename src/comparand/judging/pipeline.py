@@ -33,11 +33,11 @@ class Pipeline:
             raise InputError(f"The minimum confidence is {min_confidence!r}. Expected a number from 0 to 1.")
         self._models, self._gate, self._min_confidence = models, gate, min_confidence
         self._product = NameFinder(catalog).canonical(product)
-        self._catalog = catalog.including([self._product] if self._product else [])
-        self._finder = NameFinder(self._catalog, models.words)
-        self._topics = TopicFinder(self._catalog)
-        self._canonical = lru_cache(maxsize=4096)(self._finder.canonical)
-        self._by_review, self._by_sentence = ModelJudge(models, self._catalog), SentenceJudge(models, self._catalog)
+        self.catalog = catalog.including([self._product] if self._product else [])
+        self.finder = NameFinder(self.catalog, models.words)
+        self._topics = TopicFinder(self.catalog)
+        self._canonical = lru_cache(maxsize=4096)(self.finder.canonical)
+        self._by_review, self._by_sentence = ModelJudge(models, self.catalog), SentenceJudge(models, self.catalog)
 
     def run(self, reviews: Sequence[Review]) -> list[JudgedReview | Skipped]:
         """One result for each review, in order."""
@@ -62,7 +62,7 @@ class Pipeline:
         """The review under its canonical product, with its language, sentences and mentions. It needs no encoder."""
         product = self._product or self._canonical(review.product)
         review = review if product == review.product else replace(review, product=product)
-        sentences = list(sentences_of(review, self._finder))
+        sentences = list(sentences_of(review, self.finder))
         names = [each.source[name.start : name.end] for each in sentences for name in each.own_mentions()]
         text = "\n".join(each.text for each in sentences)
         language = review_language(text, taught=self._models.languages, declared=review.language, names=names)
@@ -100,6 +100,7 @@ class Pipeline:
             verdicts=tuple(verdicts.values()),
             unlisted=tuple(dict.fromkeys(unlisted)),
             language=parsed.language,
+            likelihood=round(max((each.reading.counterpart for each in parsed.sentences), default=0.0), 3),
         )
 
     def _topic_of(self, line: Comparison, verdict: Verdict | None) -> str | None:

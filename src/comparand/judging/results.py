@@ -18,3 +18,5 @@ class JudgedReview:
     """The language that the review was read in."""
     vectors: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
     """A vector for the text of each reason, by which topics are grouped."""
+    likelihood: float = 0.0
+    """The highest probability that one of its sentences has a counterpart, whether or not it got a verdict."""

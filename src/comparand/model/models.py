@@ -92,6 +92,12 @@ class Models:
             for language in self.languages
         }
 
+    @property
+    def topics(self) -> list[str]:
+        """The topics that the judges have learned."""
+        manifests = (self._manifest(self._folder(language, "analyze")) for language in self.languages)
+        return list(dict.fromkeys(topic for manifest in manifests for topic in manifest.topics if topic))
+
     @cached_property
     def words(self) -> frozenset[str]:
         """Ordinary English words, which are never taken for a misspelt name."""
