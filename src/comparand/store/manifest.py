@@ -100,6 +100,13 @@ class Addition(Record, frozen=True):
     names: list[str]
 
 
+class Llm(Record, frozen=True):
+    """The model that gave a run its second opinion, and its address."""
+
+    model: str
+    url: str
+
+
 class Manifest(Record, frozen=True):
     format_version: Literal[2] = 2
     settings: Settings
@@ -113,6 +120,7 @@ class Manifest(Record, frozen=True):
     sources: list[Source]
     shards: list[Shard]
     added: Addition | None = None
+    llm: Llm | None = None
     anchors: dict[str, str] = {}
     """For each correction that is older than the run's input, the digest of the review that it was made for."""
     counts: dict[str, Part] = {}

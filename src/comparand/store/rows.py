@@ -60,7 +60,7 @@ class JudgedRows:
     def add(self, key: int, judged: JudgedReview) -> None:
         review = judged.review
         outcome = {"product": review.product, "language": judged.language, "unlisted": _unlisted(judged)}
-        self.tables["outcomes"].append({"review": key, **outcome})
+        self.tables["outcomes"].append({"review": key, **outcome, "likelihood": judged.likelihood})
         numbers = {(each.against, each.rival): number for number, each in enumerate(judged.verdicts)}
         for position, line in enumerate(judged.comparisons):
             number = numbers.get((line.against, line.rival)) if line.against else None

@@ -44,6 +44,7 @@ TABLES: dict[str, Columns] = {
         "product": "VARCHAR",
         "language": "VARCHAR",
         "unlisted": "VARCHAR[]",
+        "likelihood": "DOUBLE",
         "skip_reason": "VARCHAR",
         "skip_detail": "VARCHAR",
     },
@@ -96,6 +97,9 @@ TABLES: dict[str, Columns] = {
         "switch": "VARCHAR",
         "confidence": "DOUBLE",
     },
+    # The reviews that are worth a second opinion. `status` is `answered`, `unusable` or `unanswered`. Of the `compared`
+    # counterparts that either judge has a verdict on, they name the same winner on `agreed`.
+    "opinions": {"review": "BIGINT", "status": "VARCHAR", "agreed": "INTEGER", "compared": "INTEGER"},
     # Only a run migrated from format 1 has these two, as it kept no row for a review that compared nothing.
     "totals": {
         "product": "VARCHAR",
@@ -111,3 +115,6 @@ TABLES: dict[str, Columns] = {
     "unlisted": {"name": "VARCHAR", "reviews": "BIGINT", "first": "BIGINT"},
 }
 JUDGED_TABLES = ("outcomes", "verdicts", "reasons", "comparisons")
+# For the reviews in `llm_outcomes`, the LLM's rows stand in for the local model's.
+TABLES |= {f"llm_{table}": TABLES[table] for table in JUDGED_TABLES}
+LLM_TABLES = ("opinions", *(f"llm_{table}" for table in JUDGED_TABLES))

@@ -37,14 +37,16 @@ class Store:
 
 
 def attach(connection: Connection, state: Path, parts: Iterable[tuple[str, Part]]) -> Connection:
-    """Define the schema `stored`. Every query reads these views, so a second judge's rows are laid over here."""
+    """Define the schema `stored`. Every query reads these views, so the LLM's rows are laid over here."""
     paths: defaultdict[str, list[Path]] = defaultdict(list)
     for table, part in parts:
         paths[table].append(state / part.path)
-    views = (
-        f"CREATE OR REPLACE VIEW stored.{table} AS FROM {scan(paths[table], TABLES[table])};"
-        for table in {"reviews", *JUDGED_TABLES, *paths}
-    )
+    scans = {table: scan(paths[table], TABLES[table]) for table in {"reviews", "opinions", *JUDGED_TABLES, *paths}}
+    for table in JUDGED_TABLES if "llm_outcomes" in scans else ():
+        scans[table] += f"""
+            local ANTI JOIN {scans["llm_outcomes"]} llm USING (review)
+            UNION ALL BY NAME FROM {scan(paths[f"llm_{table}"], TABLES[table])}"""
+    views = (f"CREATE OR REPLACE VIEW stored.{table} AS FROM {rows};" for table, rows in scans.items())
     return connection.execute(f"CREATE SCHEMA IF NOT EXISTS stored; {''.join(views)}")
 
 
