@@ -64,6 +64,9 @@ class FakeAnalysis(Analysis):
 
         return run
 
+    def finder(self, catalog: Catalog) -> NameFinder:
+        return NameFinder(catalog)
+
     def _log(self, event: str, number: int) -> None:
         if self.traps:
             with Path(self.traps, "log").open("a") as log:

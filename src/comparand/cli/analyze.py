@@ -51,6 +51,15 @@ def analyze(
         float | None, typer.Option(metavar="0..1", help="Leave out less confident votes.")
     ] = None,
     no_gate: Annotated[bool, typer.Option("--no-gate", help="Give every sentence to the model. Slower.")] = False,
+    llm: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Send the comparing and unsure reviews to this LLM too.")
+    ] = None,
+    llm_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Its OpenAI-compatible server. Default: OpenAI.")
+    ] = None,
+    llm_limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Send at most N reviews, the least confident first.")
+    ] = None,
     text_column: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="The column of review text. Any column takes a name, a number or 'none'."),
@@ -115,6 +124,9 @@ def analyze(
                 workers=workers,
                 engine=engine.value,
                 ray_address=ray_address,
+                llm=llm,
+                llm_url=llm_url,
+                llm_limit=llm_limit,
                 progress=progress,
                 encoding=encoding,
                 delimiter=delimiter,

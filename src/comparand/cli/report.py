@@ -69,6 +69,10 @@ def show_summary(summary: "Summary", folder: Path) -> None:
     if summary["corrections"]:
         counts += f" Corrections applied: {summary['corrections']:,}."
     messages.print(safe(counts))
+    if llm := summary["llm"]:
+        counts = f"{llm['answered']:,} reviews answered, {llm['unusable']:,} unusable, {llm['unanswered']:,} unanswered"
+        agreed = f"It agrees with the local model on {llm['agreed']:,} of {llm['compared']:,} verdicts."
+        messages.print(safe(f"Second opinion from {llm['model']}: {counts}. {agreed}"))
     if rows := standings(summary):
         _show_standings(rows)
     else:

@@ -62,6 +62,10 @@ class Analysis:
         """The function that gives one outcome for each review."""
         return Pipeline(self._models(threads), catalog, gate=self.gate, min_confidence=self.min_confidence).run
 
+    def finder(self, catalog: Catalog) -> NameFinder:
+        """Finds the mentions that the judge was given."""
+        return NameFinder(catalog, self._models(None).words)
+
     def _models(self, threads: int | None) -> Models:
         if threads not in self._loaded:
             self._loaded[threads] = open_models(self.model, device=self.device, threads=threads)

@@ -59,6 +59,8 @@ def create(folder: RunFolder, paths: list[str], request: Request, *, overwrite: 
         if recorded and recorded.model:
             recorded = recorded.model_copy(update={"model": analysis.portable(recorded.model)})
         differences = recorded.differences(settings) if recorded else []
+        if store and store.manifest.llm and not request.llm:
+            differences.append("llm")
         if differences and not overwrite and not resumes:
             raise ConflictError(folder.path, differences, finished=store is not None)
         if store and not differences and not (overwrite and (folder.outputs_are_current or store.is_migrated)):
@@ -115,7 +117,9 @@ def _update(folder: RunFolder, store: Store, inputs: Sequence[Input], request: R
     changes |= input_digests([*sources, *((each.given, each.digest) for each in inputs)])
     settings = stored.model_copy(update={name: value for name, value in changes.items() if value is not None})
     renamed = adding and (CatalogEdit(manifest.catalog, catalog).changed or catalog != current_catalog(folder, store))
-    if not inputs and not renamed and has_judge(manifest, _analysis(settings, request).describe_model(), settings):
+    if not (inputs or renamed or request.llm) and has_judge(
+        manifest, _analysis(settings, request).describe_model(), settings
+    ):
         return False
     request = request.model_copy(update={"reading": stored.reading | request.reading})
     base = None if store.is_migrated else manifest
@@ -142,6 +146,7 @@ def _run(folder: RunFolder, request: Request, settings: Settings, previous: Stor
             progress=request.progress,
             options=ReadOptions(**request.reading),
             anchors=anchors,
+            second_opinion=request.second_opinion(previous.manifest.llm if previous and what.get("base") else None),
             **what,
         )
         # Outputs that a damaged folder has no record of are still an earlier run's.

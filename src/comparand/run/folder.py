@@ -30,6 +30,8 @@ CORRECTIONS = "corrections.csv"
 DATA_FILES = (COMPARISONS, VERDICTS, COMPARISONS_TABLE, SKIPPED)
 REPORT_FILES = (VERDICTS_TABLE, REPORT, SUMMARY)
 OUTPUTS = (CATALOG, *DATA_FILES, *REPORT_FILES)
+# In the state folder. They were paid for, so they outlive every run there.
+ANSWERS = "llm-answers.jsonl"
 
 _LOCKS = ("lock", "corrections.lock")
 _SUMMARY_START = b'{\n"format_version": '
@@ -154,7 +156,7 @@ class RunFolder:
     def sweep(self, manifest: Manifest) -> None:
         """Delete all state that the finished run does not use."""
         used = {self.state / part.path for _, part in manifest.parts()}
-        used |= {self.state / name for name in ("run.json", "written.json", "scratch", *_LOCKS)}
+        used |= {self.state / name for name in ("run.json", "written.json", "scratch", ANSWERS, *_LOCKS)}
         folders = {path.parent for path in used}
         for entry in self.state.iterdir():
             for path in entry.iterdir() if entry in folders else [entry]:

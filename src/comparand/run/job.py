@@ -15,6 +15,7 @@ from comparand.reading.options import ReadOptions
 from comparand.run.analysis import Analysis, Names
 from comparand.run.folder import Pending, RunFolder
 from comparand.run.inputs import Input, grouped
+from comparand.run.second_opinion import SecondOpinion
 from comparand.run.worker import Engine, Worker
 from comparand.run.workspace import Advance, Group, Workspace
 from comparand.store.database import connect
@@ -52,6 +53,7 @@ class Job:
     catalog: Catalog | None
     base: Manifest | None = None
     anchors: dict[str, str] = field(default_factory=dict)
+    second_opinion: SecondOpinion | None = None
 
     def __post_init__(self) -> None:
         names = self.catalog and replace(self.catalog, topics={}).to_toml()
@@ -72,11 +74,18 @@ class Job:
             if not ((pending := self.folder.pending()) and pending.name == self.workspace.name):
                 shutil.rmtree(self.workspace.path, ignore_errors=True)
             raise
-        self.progress("Grouping the topics", 0, None)
-        with Store(self.folder.state, manifest).connect() as connection:
-            manifest = manifest.model_copy(update={"catalog": with_topics(connection, manifest.catalog)})
+        manifest = self._with_topics(manifest)
+        if self.second_opinion:
+            finder = self.analysis.finder(manifest.catalog)
+            # If the local model gave no reasons to make topics of, the LLM's may.
+            manifest = self._with_topics(self.second_opinion.added_to(manifest, self.workspace, finder, self.progress))
         self.folder.commit(manifest)
         return manifest
+
+    def _with_topics(self, manifest: Manifest) -> Manifest:
+        self.progress("Grouping the topics", 0, None)
+        with Store(self.folder.state, manifest).connect() as connection:
+            return manifest.model_copy(update={"catalog": with_topics(connection, manifest.catalog)})
 
     def _planned(self) -> Manifest:
         """The run as it will be, but for the verdicts that it lacks."""

@@ -11,10 +11,14 @@ from pydantic import BaseModel, Field, InstanceOf, StringConstraints, Validation
 
 from comparand.catalog.catalog import Catalog
 from comparand.errors import InputError
+from comparand.judging.llm.asking import Confirm
+from comparand.judging.llm.endpoint import Endpoint
 from comparand.reading.options import ReadOptions
 from comparand.run.job import Progress
 from comparand.run.local import LocalEngine
+from comparand.run.second_opinion import SecondOpinion
 from comparand.run.worker import Engine
+from comparand.store.manifest import Llm
 
 StrPath = str | PathLike[str]
 
@@ -30,6 +34,10 @@ _EXPECTED = {
     "workers": "a positive number",
     "engine": "local or ray",
     "ray_address": "auto, or the head node's HOST:PORT",
+    "llm": "the name of a model at the LLM's server",
+    "llm_url": "a URL",
+    "llm_limit": "a positive number",
+    "llm_confirm": "a function of the estimate",
     "progress": "a function of step, done and total",
 }
 
@@ -48,6 +56,11 @@ class AnalysisOptions(TypedDict, total=False):
         workers: How many processes share the cores. They are spawned, so a script needs a `__main__` guard.
         engine: `local` or `ray`.
         ray_address: A running Ray cluster. Default: a private one on this machine.
+        llm: A model at an OpenAI-compatible server, to ask for a second opinion. A call without it sends nothing.
+        llm_url: That server's address. Default: OpenAI's.
+        llm_limit: How many reviews it is asked about at most, the least confident first.
+        llm_confirm: Called before the first request with an estimate, which has `model`, `host`, `reviews` and
+            `tokens`. Unless it returns True, nothing is sent and the analysis ends with the verdicts that it has.
         progress: Called with `(step, done, total)`, where `total` is None if it is not known. An exception that it
             raises stops the analysis, and the same call resumes it.
         encoding, delimiter, header, sheet, day_first, and the columns: As for `read_reviews`.
@@ -63,6 +76,10 @@ class AnalysisOptions(TypedDict, total=False):
     workers: int | None
     engine: str | None
     ray_address: str | None
+    llm: str | None
+    llm_url: str | None
+    llm_limit: int | None
+    llm_confirm: Confirm | None
     progress: Progress | None
     encoding: str | None
     delimiter: str | None
@@ -93,6 +110,10 @@ class Request(BaseModel, frozen=True, extra="forbid"):
     workers: Annotated[int, Field(ge=1)] | None = None
     engine: Literal["local", "ray"] = "local"
     ray_address: str | None = None
+    llm: _Name | None = None
+    llm_url: str | None = None
+    llm_limit: Annotated[int, Field(ge=1)] | None = None
+    llm_confirm: Confirm | None = None
     progress: Progress = lambda step, done, total: None
     reading: dict[str, Any] = {}
 
@@ -112,7 +133,18 @@ class Request(BaseModel, frozen=True, extra="forbid"):
             raise InputError(f"{name} is {given[name]!r:.60}. Expected {_EXPECTED[name]}.") from None
         if request.ray_address is not None and request.engine != "ray":
             raise InputError("A Ray address needs the engine ray.", option="engine")
+        if request.llm is None and (request.llm_url, request.llm_limit) != (None, None):
+            raise InputError("An LLM's address or limit needs the name of its model.", option="llm")
+        # A missing key or a malformed address should stop the call now, not after the local analysis.
+        request.second_opinion(None)
         return request
+
+    def second_opinion(self, stored: Llm | None) -> SecondOpinion | None:
+        """From the LLM that this call names, else from the answers that the run has of `stored`."""
+        if self.llm is None:
+            return SecondOpinion(stored) if stored else None
+        endpoint = Endpoint(self.llm, self.llm_url)
+        return SecondOpinion(Llm(model=endpoint.model, url=endpoint.url), endpoint, self.llm_limit, self.llm_confirm)
 
     @contextmanager
     def running(self) -> Iterator[Engine]:

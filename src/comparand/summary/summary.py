@@ -12,7 +12,7 @@ from comparand.summary.quotes import choose_quotes
 from comparand.summary.scopes import MOST_PRODUCTS, scopes_of
 from comparand.summary.scores import Score
 from comparand.summary.spellings import frequent_unlisted, merged_spellings
-from comparand.summary.types import Added, AppliedFilter, ReviewCounts, Summary
+from comparand.summary.types import Added, AppliedFilter, ReviewCounts, SecondOpinion, Summary
 from comparand.summary.views import MOST_RIVALS, view_of
 from comparand.text.redaction import redact
 
@@ -68,6 +68,7 @@ def summarize(selection: Selection) -> Summary:
             for source in manifest.sources[:MOST_SOURCES]
         ],
         "model": copy.deepcopy(manifest.model),
+        "llm": _second_opinion(selection),
         "quotes": choose_quotes(selection, figures, budget),
     }
 
@@ -118,6 +119,26 @@ def _added(selection: Selection) -> Added | None:
             {"product": product, "rival": rival, **_score(*score)}
             for product, rival, *score in tuples(sql, query, [added.names])
         ],
+    }
+
+
+def _second_opinion(selection: Selection) -> SecondOpinion | None:
+    """What became of the reviews that were worth asking the LLM about, and the votes that each judge decided."""
+    manifest, sql = selection.view.manifest, selection.sql
+    if manifest.llm is None:
+        return None
+    opinions = "FROM stored.opinions SEMI JOIN records USING (review)"
+    reviews = dict(tuples(sql, f"SELECT status, count(*) {opinions} GROUP BY 1"))
+    agreed, compared = next(tuples(sql, f"SELECT sum(agreed), sum(compared) {opinions}"))
+    return {
+        "model": manifest.llm.model,
+        "answered": reviews.get("answered", 0),
+        "unusable": reviews.get("unusable", 0),
+        "unanswered": reviews.get("unanswered", 0),
+        "agreed": agreed or 0,
+        "compared": compared or 0,
+        "votes": {"model": 0, "llm": 0, "user": 0}
+        | dict(tuples(sql, "SELECT judge, count(*) FROM verdicts GROUP BY 1")),
     }
 
 

@@ -208,6 +208,16 @@ class SourceFacts(TypedDict):
     notes: list[str]
 
 
+class SecondOpinion(TypedDict):
+    model: str
+    answered: int
+    unusable: int
+    unanswered: int
+    agreed: int
+    compared: int
+    votes: dict[str, int]
+
+
 class Summary(TypedDict):
     format_version: int
     reviews: ReviewCounts
@@ -225,4 +235,5 @@ class Summary(TypedDict):
     files: int
     sources: list[SourceFacts]
     model: dict[str, Any]
+    llm: SecondOpinion | None
     quotes: list[Quote]
