@@ -146,3 +146,18 @@ def test_a_long_cell_is_cut_to_what_excel_holds(text):
     cut = cell(text)
     assert cut.endswith("…")
     assert LONGEST_CELL - 1 <= len(cut.encode("utf-16-le")) // 2 <= LONGEST_CELL
+
+
+def test_the_page_and_the_csv_files_are_redacted_and_the_json_lines_are_exact(tmp_path, out):
+    secrets = ["zed@gmail .com", "张三@example.com", "zed&#64;example.com", "202\u00a0555\u00a00143"]
+    rows = [(f"{n}zed@example.com", f"Write to {secret} : it is better than Lumo") for n, secret in enumerate(secrets)]
+    rows.append(("9876543210", "My mail is zed@example.sound is better than Lumo"))
+    (folder := tmp_path / "drive-zed@example.com").mkdir()
+    run = analyze(write_csv(folder / "r.csv", ("review_id", "text"), [*rows, rows[0]]), out, rivals=["Lumo"])
+    for name in ("report.html", "comparisons.csv", "verdicts.csv", "skipped.csv"):
+        text = (out / name).read_text("utf-8")
+        assert [piece for piece in ("zed@", "zed&", "张三", "0143", "@example") if piece in text] == [], name
+    assert [table(out / "comparisons.csv")[-1][key] for key in ("review_id", "aspect")] == ["9876543210", "•••••"]
+    assert [line["sentence"]["text"] for line in lines(out / "comparisons.jsonl")] == [text for _, text in rows]
+    run.correct(table(out / "verdicts.csv")[0]["source"], 1, "Lumo", "OTHER")
+    assert run.summary()["corrections"] == 1

@@ -1,8 +1,12 @@
-"""The data files: JSON Lines that any reader splits correctly, and CSV that Excel opens safely."""
+"""The data files: JSON Lines that any reader splits correctly, and CSV that Excel opens safely.
+
+The JSON Lines are exact. The CSV files get passed around, so they hold no e-mail address or phone number.
+"""
 
 import csv
 import dataclasses
 import io
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +20,8 @@ from comparand.store.database import Row, connect, rows, tuples
 from comparand.store.schema import SPANS
 from comparand.store.selection import Selection
 from comparand.store.store import Store, attach
-from comparand.text.redaction import redact
+from comparand.summary.context import FIELDS
+from comparand.text.redaction import redact, redact_addresses
 from comparand.topics.matching import TopicFinder
 
 # Excel counts UTF-16 code units.
@@ -28,6 +33,9 @@ _COMPARISON_KEYS = [field.name for field in dataclasses.fields(Comparison)]
 _VERDICT_KEYS = [field.name for field in dataclasses.fields(Verdict)]
 _OFFSETS = [(span, edge) for span in SPANS for edge in ("start", "end")]
 
+# Their long numbers are ids and no phone numbers, but a folder or an id may be named after an address.
+_NAMING = frozenset({"source", "review_id", "product", "rival", "counterpart", "version"})
+
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 # Where the list separator is a semicolon, Excel starts a new cell after each one, whatever the quotes.
 _FORMULA_START = re.compile(r'^(?=[\t\r]|\s*[=+\-@＝＋－＠])|(?<=[;\n])(?=[ "]*(?:=|[+\-@][\w(]))')
@@ -37,7 +45,13 @@ _REVIEW = """(
     SELECT review, source, "row", review_id, o.product, date, rating
     FROM stored.reviews JOIN stored.outcomes o USING (review)
 )"""
-_COMPARISONS = f"FROM stored.comparisons JOIN {_REVIEW} USING (review) ORDER BY review, position"
+# A span may be only a piece of an address, so it is redacted within `whole`, its field's text.
+_COMPARISONS = f"""
+SELECT * EXCLUDE ({", ".join(FIELDS)}),
+    CASE field {" ".join(f"WHEN '{name}' THEN {name}" for name in FIELDS)} END AS whole
+FROM stored.comparisons JOIN {_REVIEW} USING (review)
+JOIN (SELECT review, {", ".join(FIELDS)} FROM stored.reviews) USING (review) ORDER BY review, position
+"""
 _VERDICTS = f"""
 SELECT * EXCLUDE (quote, spellings) FROM stored.verdicts JOIN {_REVIEW} USING (review) LEFT JOIN (
     SELECT review, verdict, list_sort(list(struct_pack(position, field, text, start, "end", phrase, learned, implied)))
@@ -91,13 +105,14 @@ def write_data_files(folder: Path, store: Store) -> None:
             for row in rows(connection, _COMPARISONS):
                 line = _comparison(row, topics)
                 comparisons.write(json_line(line))
-                texts = (value["text"] if key in SPANS and value else value for key, value in line.items())
+                whole = _redacted(row["whole"])
+                texts = (whole[at["start"] : at["end"]] if key in SPANS and at else at for key, at in line.items())
                 add_comparison([*texts, *(line[span] and line[span][edge] for span, edge in _OFFSETS)])
             for row in rows(connection, _VERDICTS):
                 row["reasons"] = _reasons(row["reasons"] or (), topics)
                 verdicts.write(json_line({key: row[key] for key in _VERDICT_KEYS}))
-            for skipped in tuples(connection, _SKIPPED):
-                add_skipped(skipped)
+            for *skipped, detail in tuples(connection, _SKIPPED):
+                add_skipped([*skipped, detail and redact(detail)])
 
 
 def write_verdicts_table(path: Path, selection: Selection) -> None:
@@ -147,6 +162,15 @@ def _text_cell(value: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)
+def _naming_cell(value: object) -> object:
+    return cell(redact_addresses(value) if isinstance(value, str) else value)
+
+
+# A review's comparisons follow one another.
+_redacted = lru_cache(maxsize=4)(redact)
+
+
 @contextmanager
 def _table(path: Path, columns: list[str]) -> Iterator[Callable[[Iterable[object]], object]]:
     with replacing(path) as file:
@@ -154,5 +178,6 @@ def _table(path: Path, columns: list[str]) -> Iterator[Callable[[Iterable[object
         text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
         writer = csv.writer(text)
         writer.writerow(columns)
-        yield lambda values: writer.writerow(map(cell, values))
+        cells = [_naming_cell if column in _NAMING else cell for column in columns]
+        yield lambda values: writer.writerow(map(operator.call, cells, values))
         text.detach()

@@ -11,6 +11,7 @@ from comparand.records import Against, Preferred
 from comparand.store.database import Connection, create, tuples
 from comparand.store.edits import CatalogEdit, quoted
 from comparand.store.manifest import Manifest
+from comparand.text.redaction import redact_addresses
 
 NOT_A_COMPARISON = "NO"
 _ANSWERS = (*Preferred, NOT_A_COMPARISON)
@@ -138,10 +139,10 @@ def file_name(source: str) -> str:
 
 
 def _sources_by_name(manifest: Manifest) -> dict[str, str]:
-    """A source may be named in full, by its file name if no other has it, or not at all if it is the only one."""
+    """A source may be named in full or redacted, by a file name that no other has, or not at all if it is alone."""
     names = dict.fromkeys(source.source for source in manifest.sources)
     short: defaultdict[str, list[str]] = defaultdict(list)
     for name in names:
-        for form in {file_name(name), ""}:
+        for form in {file_name(name), redact_addresses(name), ""}:
             short[form].append(name)
     return {form: only for form, (only, *more) in short.items() if not more} | {name: name for name in names}
