@@ -1,3 +1,4 @@
+import dataclasses
 import datetime
 import html
 import json
@@ -20,12 +21,12 @@ def words(findings):
     return " ".join(html.unescape(re.sub(r"<[^>]+>", "", body)).split())
 
 
-def weeks(losses, counterpart="Bopbox"):
+def weeks(losses, counterpart="Bopbox", text="Bopbox"):
     """A hundred reviews a week, of which so many prefer the counterpart."""
     findings = []
     for week, lost in enumerate(losses):
         date = MONDAY + datetime.timedelta(weeks=week)
-        findings += [said("Bopbox", counterpart, THEM, date=date)] * lost + plain(100 - lost, date=date)
+        findings += [said(text, counterpart, THEM, date=date)] * lost + plain(100 - lost, text=text, date=date)
     return findings
 
 
@@ -38,12 +39,13 @@ def test_it_opens_with_the_answer():
     )
     assert "Tunely is compared most with Bopbox, and usually loses" in text
     assert (
-        "Of 1,000 reviews (1 Jan to 9 Mar 2024), 25 compare Tunely with Bopbox: 20 prefer Bopbox, 4 prefer Tunely, "
-        "1 neither. Top stated reason: ads (20 for Bopbox, 0 for Tunely)."
+        "Of 1,000 reviews, 25 compare Tunely with Bopbox: 20 prefer Bopbox, 4 prefer Tunely, 1 neither. "
+        "Top stated reason for Bopbox: ads (20 votes)."
     ) in text
+    assert "1,000 reviews in reviews.csv, 1 Jan to 9 Mar 2024" in text
     assert "We lose to Bopbox." in text
     assert "17% 7–36" in text
-    assert "Where we lose most: ads." in text
+    assert "The most votes are lost on ads: 20." in text
     assert "Reviewers state 20 switches to a competitor" in text
     assert "churn" not in text.lower()
 
@@ -61,22 +63,31 @@ def test_few_votes_get_no_percentage_and_no_verdict():
             weeks([5] * 4 + [20] * 4),
             "more often than they did: 20.0 votes for a competitor per 100 reviews since 29 Jan",
         ),
-        (weeks([10, 12, 9, 11, 13, 10]), "No clear change"),
-        (weeks([1] * 6), "too few votes to tell a change"),
+        (
+            weeks([15] * 8, text="Bopbox " * 30)
+            + [each for week in (6, 7) for each in plain(300, date=MONDAY + datetime.timedelta(weeks=week))],
+            "No clear change among reviews of like length: 15.0 votes for a competitor per 100 reviews",
+        ),
         (weeks([20] * 3), "are too few for a trend"),
         (weeks([1, 1, 18, 1, 1], "earlier"), "Regret stands out in the week of 15 Jan 2024: 18.0 in 100 reviews"),
         (weeks([3, 2, 5, 3, 2], "earlier"), "No week clearly stands out"),
         ([said("Worse", "earlier", THEM, version="2.0")] * 40 + plain(99, version="1.9"), "stands out on version 2.0"),
-        ([said("Bopbox", "Bopbox", THEM, rating=1)] * 20 + plain(80, rating=5), "1.0 stars on average, against 4.2"),
         ([said("Bopbox", "Bopbox", US, rating=5)] * 40, "Every rating here is 5 ★"),
         ([said("Bopbox", "Bopbox", US, source=name) for name in "ab"], "This view pools 2 files"),
-        ([said("Bopbox", "Bopbox", US, product=None, source=None)], "The product is compared most with Bopbox"),
-        ([said("Beats the rest", "others", US)], "No review compares Tunely with a named rival"),
-        ([said(name, name, US) for name in ("Hummr", "Bopbox")], "compared most with Bopbox and Hummr"),
+        ([said("Bopbox", "Bopbox", US, product=None, source=None)] * 5, "The product is compared most with Bopbox"),
         (
-            [said("Bopbox ads", "Bopbox", side, aspect="ads") for side in [US] * 41 + [THEM] * 50],
-            "Neither side is well",
+            [said("Beats the rest", "others", THEM)] * 20 + [said("Best", "others", US)] * 4,
+            "We lose to unnamed competitors.",
         ),
+        (
+            [said("Bopbox", "Bopbox", US)] * 5 + [dataclasses.replace(plain(1)[0], unlisted=("Loopa",))] * 6,
+            "Loopa is compared in 6 reviews, more often than Bopbox, but is not listed as a rival.",
+        ),
+        (
+            [dataclasses.replace(plain(1)[0], language=code) for code in ("en", "es", "en")],
+            "Reviews read: 2 in English, 1 in Spanish.",
+        ),
+        ([said(name, name, US) for name in ("Hummr", "Bopbox")] * 5, "compared most with Bopbox and Hummr"),
         ([], "No reviews to analyse"),
     ],
 )
@@ -91,6 +102,19 @@ def test_no_comparisons_says_what_to_check():
     assert "--text-column" in text
     assert "Skipped: duplicate of an earlier review3" in text
     assert "Who wins" not in text
+
+
+def test_the_page_shows_file_names_and_never_folders():
+    sources = ["/home/jo/secret/reviews.csv", "C:\\Users\\jo\\secret plans\\reviews.csv", "secret/march.csv"]
+    findings = [said("Bopbox wins", "Bopbox", THEM, source=source) for source in sources]
+    summary = summary_of(findings, where={"source": sources})
+    summary["model"]["name"] = "/srv/secret/tuned/"
+    summary["notes"] = [f"{sources[1]} was odd.", "The correction for row 3 of ../secret/gone.csv is not applied: 1/2."]
+    page = render(summary)
+    assert "secret" not in page
+    assert "source is reviews.csv (1) or reviews.csv (2) or march.csv. Every figure counts only" in page
+    assert "row 3 of gone.csv is not applied: 1/2." in page
+    assert summary["quotes"][0]["source"] == sources[0]
 
 
 def test_another_format_version_is_refused():

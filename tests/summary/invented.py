@@ -1,5 +1,6 @@
 """Invented reviews of invented products, as the analysis would give them."""
 
+import dataclasses
 import datetime
 import random
 import tempfile
@@ -10,7 +11,7 @@ from typing import Any
 from comparand.catalog.catalog import Catalog
 from comparand.judging.results import JudgedReview
 from comparand.judging.votes import votes_of
-from comparand.records import Against, Comparison, Preferred, Review, Skipped, SkipReason, Span, Switch
+from comparand.records import Against, Comparison, Preferred, Reason, Review, Skipped, SkipReason, Span, Switch
 from comparand.store.database import connect
 from comparand.store.filters import Filter
 from comparand.store.manifest import Manifest, Settings, Shard, Source
@@ -73,6 +74,14 @@ def said(text: str, counterpart: str, preferred: Preferred, **details: Any) -> J
     fields = {key: details.pop(key) for key in list(details) if key in Review.__slots__}
     written = review(text, **fields)
     return finding(written, line(written, counterpart, preferred, **details))
+
+
+def because(judged: JudgedReview, **phrases: str) -> JudgedReview:
+    """With a reason on each topic, as the judge of whole reviews gives them: its words anywhere in the text."""
+    text, (verdict,) = judged.review.text, judged.verdicts
+    starts = {topic: text.index(words) for topic, words in phrases.items()}
+    reasons = (Reason("text", phrases[topic], at, at + len(phrases[topic]), topic) for topic, at in starts.items())
+    return dataclasses.replace(judged, verdicts=(dataclasses.replace(verdict, reasons=tuple(reasons)),))
 
 
 def plain(count: int, **fields: Any) -> list[JudgedReview]:

@@ -185,12 +185,16 @@ def test_quotes_are_masked_with_their_marks_in_place():
     assert "example" not in json.dumps(summary)
 
 
-def test_a_long_review_is_cut_to_its_comparison():
+def test_only_a_huge_review_is_cut_to_its_comparison():
     sentence = "Bopbox has fewer ads."
     text = "Some words. " * 500 + sentence + " More words." * 500
-    (quote,) = summary_of([said(text, "Bopbox", THEM, sentence=sentence)])["quotes"]
+    huge = text.replace("words", "and yet more words")
+    whole, quote = summary_of([said(each, "Bopbox", THEM, sentence=sentence, row=len(each)) for each in (text, huge)])[
+        "quotes"
+    ]
+    assert whole["passages"] == [{"field": "text", "text": text, "cut": [False, False]}]
     (passage,) = quote["passages"]
     assert passage["cut"] == [True, True]
-    assert f" {passage['text']} " in text
+    assert f" {passage['text']} " in huge
     assert len(passage["text"]) < 250
     assert [passage["text"][start:end] for _, start, end, _ in quote["votes"][0]["marks"]] == [sentence, "Bopbox"]

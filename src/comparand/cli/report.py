@@ -54,6 +54,8 @@ def report(
 def show_summary(summary: "Summary", folder: Path) -> None:
     """The table of rivals on stdout, and the counts, the notes and the report's path on stderr."""
     from comparand.cli.terminal import messages, safe
+    from comparand.report.formats import product_name
+    from comparand.report.takeaways import shortlist
     from comparand.run.folder import REPORT, SKIPPED
     from comparand.summary.summary import standings, suggestions
 
@@ -77,6 +79,9 @@ def show_summary(summary: "Summary", folder: Path) -> None:
         _show_standings(rows)
     else:
         messages.print("No review compares the product with a listed rival.")
+    view = summary["views"][0]
+    if topics := [f"{row['topic']} ({row['losses']:,})" for row in shortlist(view["priorities"]["fix"], "losses")]:
+        messages.print(safe(f"{product_name(view)}: the most votes are lost on {', '.join(topics)}."))
     if unlisted := [f"{name} ({count:,})" for name, count in suggestions(summary)[:_MOST_SUGGESTIONS]]:
         messages.print(safe(f"Often compared, but not in the catalog: {', '.join(unlisted)}."))
     for note in summary["notes"]:

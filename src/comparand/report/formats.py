@@ -1,17 +1,21 @@
 """Numbers, dates and names as the page writes them, whatever the machine's locale."""
 
 import datetime
-import re
 from collections.abc import Iterable
-from typing import Any
+
+from comparand.summary.types import ScopeView
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-LANGUAGES = {"en": "English", "zh": "Chinese"}
+_LANGUAGES = {
+    **{"ar": "Arabic", "de": "German", "en": "English", "es": "Spanish", "fr": "French", "hi": "Hindi"},
+    **{"id": "Indonesian", "it": "Italian", "ja": "Japanese", "ko": "Korean", "nl": "Dutch", "pl": "Polish"},
+    **{"pt": "Portuguese", "ru": "Russian", "th": "Thai", "tr": "Turkish", "vi": "Vietnamese", "zh": "Chinese"},
+}
 SKIP_REASONS = {
     "empty": "no text",
     "duplicate": "duplicate of an earlier review",
     "malformed": "could not be parsed",
-    "unsupported_language": "neither English nor Chinese",
+    "unsupported_language": "in a language that the model does not read",
     "too_long": "too long",
 }
 
@@ -32,7 +36,7 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
-def per_hundred(count: int, of: int) -> str:
+def per_hundred(count: float, of: int) -> str:
     rate = 100 * count / of
     return f"{rate:.2f}" if 0 < rate < 0.1 else f"{rate:.1f}"
 
@@ -42,22 +46,31 @@ def clip(name: object, longest: int = 48) -> str:
     return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
 
 
-def listed(names: Iterable[str]) -> str:
-    *others, last = map(clip, names)
+def listed(names: Iterable[str], most: int = 4) -> str:
+    shown = [clip(name) for name in names]
+    *others, last = shown if len(shown) <= most else [*shown[: most - 1], f"{len(shown) - most + 1} more"]
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def file_name(source: str | None, among: Iterable[str | None] = ()) -> str:
-    """A file without its folders, unless another of `among` has the same name."""
-    if source is None:
-        return "(no file)"
-    names = [re.split(r"[/\\]", path)[-1] for path in {source, *filter(None, among)}]
-    name = re.split(r"[/\\]", source)[-1]
-    return clip(name) if name and names.count(name) == 1 else clip(source[::-1])[::-1]
+def language(code: str) -> str:
+    return _LANGUAGES.get(code, f"“{code}”")
 
 
-def product_name(view: dict[str, Any]) -> str:
+def product_name(view: ScopeView) -> str:
     return "All products together" if view["pooled"] else clip(view["product"] or "Unnamed product")
+
+
+def files(view: ScopeView) -> str | None:
+    """The view's one file, or how many it has."""
+    rows, count = view["files"]["rows"], view["files"]["count"]
+    return counted(count, "file") if count > 1 else clip(rows[0]["source"]) if rows and rows[0]["source"] else None
+
+
+def basis(view: ScopeView) -> str:
+    """What a view rests on: "290 reviews in reviews.csv, 2 Jan to 30 Dec 2025"."""
+    where = f" in {names}" if (names := files(view)) else ""
+    when = f", {dates(view['first'], view['last'])}" if view["first"] and view["last"] else ""
+    return counted(view["reviews"], "review") + where + when
 
 
 def day(iso: str) -> str:

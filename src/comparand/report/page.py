@@ -1,46 +1,60 @@
-"""A summary to one HTML file that needs nothing else."""
+"""A summary to one HTML file that needs nothing else, and to the parts from which another page can be made."""
 
 import base64
 import hashlib
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from comparand.errors import InputError
-from comparand.report import formats, takeaways
-from comparand.report.links import Links
+from comparand.report import formats, links, takeaways
+from comparand.report.display import for_display, readable
 from comparand.store.selection import OTHER_ASPECTS
-from comparand.summary import scores, timeline
-from comparand.summary.quotes import compact_json
+from comparand.summary import priorities, quotes, scores, timeline
 from comparand.summary.summary import FORMAT_VERSION
+from comparand.summary.types import Summary
+from comparand.summary.views import MOST_RIVALS, MOST_TOPICS
 
-_STYLES = ("page.css", "charts.css", "quotes.css", "print.css")
-_SCRIPTS = ("filters.js", "cards.js", "page.js")
+_STYLES = ("page.css", "answer.css", "charts.css", "quotes.css", "print.css")
+# They are joined into one module, and share its names.
+_SCRIPTS = ("search.js", "filters.js", "cards.js", "pictures.js", "drawer.js", "page.js")
 
 
-def render(summary: dict[str, Any]) -> str:
+def render(summary: Summary) -> str:
     """The whole report. Its content security policy admits its own style and script, and no request at all."""
-    if (version := summary.get("format_version")) != FORMAT_VERSION:
-        raise InputError(f"The summary has format version {version!r}, not {FORMAT_VERSION}. Run `comparand report`.")
-    style, script = _inlined(_STYLES), _inlined(_SCRIPTS)
     policy = (
-        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        f"default-src 'none'; style-src {_digest(style())}; script-src {_digest(script())}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
-    links = Links()
-    body = _environment().get_template("body.html").render(summary=summary, link=links)
-    scopes = [
-        {key: view[key] for key in ("product", "source", "pooled")}
-        | {"rivals": [row["rival"] for row in view["rivals"]]}
+    parts = {"body": body(summary), "style": Markup(style()), "script": Markup(script())}
+    title = formats.product_name(for_display({**summary, "quotes": []})["views"][0])
+    return _environment().get_template("page.html").render(title=title, policy=policy, **parts)
+
+
+def body(summary: Summary) -> Markup:
+    """The content of the page's `body`, with its quotes as data. `style` and `script` bring it to life."""
+    if (version := summary.get("format_version")) != FORMAT_VERSION:
+        raise InputError(f"The summary has format version {version!r}, not {FORMAT_VERSION}. Run `comparand report`.")
+    summary = for_display(summary)
+    views = [
+        {"product": view["product"], "source": view["source"], "pooled": view["pooled"]}
+        | {"address": links.address(view), "rivals": [row["rival"] for row in view["rivals"]]}
         for view in summary["views"]
     ]
-    data = {"names": links.names, "views": scopes, "comparing": summary["comparing"], "quotes": summary["quotes"]}
-    parts = {"style": style, "script": script, "body": body, "data": compact_json(data)}
-    page = _environment().get_template("page.html")
-    return page.render(summary=summary, policy=policy, **{name: Markup(part) for name, part in parts.items()})
+    data: dict[str, object] = {"views": views, "noTopic": OTHER_ASPECTS, "added": summary["added"]}
+    data |= {"comparing": summary["comparing"], "quotes": summary["quotes"]}
+    template = _environment().get_template("body.html")
+    return Markup(template.render(summary=summary, data=Markup(quotes.compact_json(data))))
+
+
+def style() -> str:
+    return _joined(_STYLES)
+
+
+def script() -> str:
+    return _joined(_SCRIPTS)
 
 
 @cache
@@ -58,23 +72,32 @@ def _environment() -> Environment:
         "percent": formats.percent,
         "counted": formats.counted,
         "listed": formats.listed,
+        "readable": readable,
+        "query": links.query,
         "total": scores.total,
         "lean": scores.lean,
-        "added": scores.added,
     }
     environment.globals |= {
         "formats": formats,
         "takeaways": takeaways,
+        "link": links.link,
+        "address": links.address,
         "FEWEST_DECIDED": scores.FEWEST_DECIDED,
+        "FEWEST_TO_NAME": takeaways.FEWEST_TO_NAME,
+        "FEWEST_LISTED": priorities.FEWEST_LISTED,
         "FEWEST_REVIEWS": timeline.FEWEST_REVIEWS,
         "FEWEST_PERIODS": timeline.FEWEST_PERIODS,
         "FEWEST_DAYS": timeline.FEWEST_DAYS,
+        "MOST_RIVALS": MOST_RIVALS,
+        "MOST_TOPICS": MOST_TOPICS,
+        "WHOLE_REVIEW": quotes.WHOLE_REVIEW,
         "OTHER_ASPECTS": OTHER_ASPECTS,
     }
     return environment
 
 
-def _inlined(names: tuple[str, ...]) -> str:
+@cache
+def _joined(names: tuple[str, ...]) -> str:
     return "\n".join((files("comparand.report") / "assets" / name).read_text(encoding="utf-8") for name in names)
 
 

@@ -81,7 +81,7 @@ def save_catalog(folder: RunFolder, catalog: Catalog) -> None:
 
 
 def page(summary: Summary) -> str:
-    return without_surrogates(render(dict(summary)))
+    return without_surrogates(render(summary))
 
 
 def _says_the_same(path: Path, catalog: Catalog) -> bool:

@@ -12,6 +12,7 @@ GROUP BY over one of these tables, all of which have `scope`, `preferred` and th
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from comparand.records import Preferred
 from comparand.store.database import Connection, create, tuples
@@ -20,7 +21,7 @@ from comparand.summary.scores import Score
 
 EXAMPLES = 3
 
-Key = tuple[Hashable, ...]
+Key = tuple[Any, ...]
 
 # `sample` ranks the comparing reviews by a hash, so that the lowest are a uniform sample that is repeatable.
 _TABLES = """
@@ -61,7 +62,7 @@ class Cells:
         create(sql, "periods", {"scope": "INTEGER", "date": "DATE", "period": "INTEGER"}, days)
         sql.execute(_TABLES)
         self._cells: dict[Breakdown, defaultdict[int, dict[Key, tuple[int, list[int]]]]] = {}
-        self._words: dict[str, defaultdict[tuple[int, str], list[str]]] = {}
+        self._rows: dict[str, defaultdict[int, list[Key]]] = {}
 
     def of(self, breakdown: Breakdown, scope: int) -> dict[Key, tuple[int, list[int]]]:
         """For each key, its count and the lowest values of `sample`."""
@@ -74,13 +75,13 @@ class Cells:
                 self._cells[breakdown][number][tuple(key)] = (count, examples)
         return self._cells[breakdown][scope]
 
-    def words(self, query: str, scope: int, topic: str) -> list[str]:
-        """The words that `query` lists for a topic. Its rows are `(scope, topic, word)`, in order."""
-        if query not in self._words:
-            self._words[query] = defaultdict(list)
-            for number, name, word in tuples(self.sql, query):
-                self._words[query][number, name].append(word)
-        return list(self._words[query][scope, topic])
+    def rows(self, query: str, scope: int) -> list[Key]:
+        """The rows of `query` whose first column is this scope, without that column."""
+        if query not in self._rows:
+            self._rows[query] = defaultdict(list)
+            for number, *row in tuples(self.sql, query):
+                self._rows[query][number].append(tuple(row))
+        return self._rows[query][scope]
 
 
 class Figures:
@@ -105,5 +106,5 @@ class Figures:
         wins, losses, neither = (self.count(breakdown, *key, winner, cite=cite) for winner in Preferred)
         return Score(wins=wins, losses=losses, neither=neither)
 
-    def words(self, query: str, topic: str) -> list[str]:
-        return self._cells.words(query, self.scope.number, topic)
+    def rows(self, query: str) -> list[Key]:
+        return self._cells.rows(query, self.scope.number)

@@ -15,7 +15,7 @@ from comparand.text.redaction import redact
 
 MOST_QUOTES = 8_000
 # A longer review is cut to its comparing sentences, with some words on each side.
-WHOLE_REVIEW = 700
+WHOLE_REVIEW = 20_000
 _MARGIN = 110
 _LONGEST_SENTENCE = 600
 _MOST_LINES = 6
@@ -31,7 +31,7 @@ WITH lines AS (
     SELECT vote, list(struct_pack(position, field, {_OFFSETS})) AS lines
     FROM resolved.lines SEMI JOIN quoted USING (review) GROUP BY vote
 ), grounds AS (
-    SELECT vote, list(struct_pack(position, field, start, "end")) AS reasons
+    SELECT vote, list(struct_pack(position, field, start, "end", topic := shown_topic(topic))) AS reasons
     FROM resolved.reasons SEMI JOIN quoted USING (review) GROUP BY vote
 ), topics AS (
     SELECT vote, list(struct_pack(position, topic, preferred)) AS topics FROM verdict_topics
@@ -146,7 +146,7 @@ class _Excerpt:
 
 
 def _vote(vote: Json, spans: Iterable[tuple[str, str, int, int]], excerpt: _Excerpt) -> QuotedVote:
-    places = ((excerpt.place(field, start, end), role) for role, field, start, end in spans)
+    places = ((excerpt.place(field, start, end), role) for role, field, start, end in spans if role != "reason")
     marks: dict[tuple[int | str, ...], None] = {(*place, role): None for place, role in places if place}
     quoted: QuotedVote = {
         "against": vote["against"],
@@ -157,18 +157,35 @@ def _vote(vote: Json, spans: Iterable[tuple[str, str, int, int]], excerpt: _Exce
         "topics": {each["topic"]: each["preferred"] for each in _in_order(vote["topics"])},
         "marks": [list(mark) for mark in marks],
     }
-    return {**quoted, "corrected": True} if vote["corrected"] else quoted
+    if vote["corrected"]:
+        quoted["corrected"] = True
+    if _has_own_reasons(vote):
+        reasons = ((excerpt.place(*_where(each)), each["topic"]) for each in _in_order(vote["reasons"]))
+        quoted["reasons"] = [[*place, topic] for place, topic in reasons if place]
+    return quoted
+
+
+def _has_own_reasons(vote: Json) -> bool:
+    """Whether its reasons are more than its lines' aspects and opinions, which its marks already give."""
+    lines, reasons = vote["lines"] or (), set(map(_where, vote["reasons"] or ()))
+    aspects, opinions = (
+        {(line["field"], line[role][0][0], line[role][-1][1]) for line in lines if line[role][0][0] is not None}
+        for role in ("aspect", "opinion")
+    )
+    return not aspects <= reasons <= aspects | opinions
+
+
+def _where(reason: Json) -> tuple[str, int, int]:
+    return reason["field"], reason["start"], reason["end"]
 
 
 def _spans(vote: Json) -> Iterator[tuple[str, str, int, int]]:
-    """`(role, field, start, end)` in a vote's first lines, those with an aspect first, and in its other reasons."""
+    """`(role, field, start, end)` in a vote's first lines, those with an aspect first, and in its reasons."""
     lines = _in_order(vote["lines"])
     for line in sorted(lines, key=lambda line: line["aspect"][0][0] is None)[:_MOST_LINES]:
         for role in _ROLES:
             yield from ((role, line["field"], start, end) for start, end in line[role] if start is not None)
-    stated = {(line["field"], line[role][0][0], line[role][-1][1]) for line in lines for role in ("aspect", "opinion")}
-    reasons = ((each["field"], each["start"], each["end"]) for each in _in_order(vote["reasons"]))
-    yield from (("reason", *reason) for reason in reasons if reason not in stated)
+    yield from (("reason", *_where(each)) for each in _in_order(vote["reasons"]))
 
 
 def _in_order(rows: list[Json] | None) -> list[Json]:

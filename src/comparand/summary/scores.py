@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypedDict
 
 FEWEST_DECIDED = 20
-_Z = 1.96
+Z = 1.96
 
 
 class Score(TypedDict):
@@ -40,8 +40,8 @@ def added(scores: Iterable[Score]) -> Score:
 def share(count: int, of: int) -> Share:
     """`count` out of `of`, which must be positive."""
     value = min(count / of, 1)
-    spread = _Z * math.sqrt(value * (1 - value) / of + _Z**2 / (4 * of**2))
-    low, high = ((value + _Z**2 / (2 * of) + sign * spread) / (1 + _Z**2 / of) for sign in (-1, 1))
+    spread = Z * math.sqrt(value * (1 - value) / of + Z**2 / (4 * of**2))
+    low, high = ((value + Z**2 / (2 * of) + sign * spread) / (1 + Z**2 / of) for sign in (-1, 1))
     return Share(value=round(value, 4), low=round(abs(low), 4), high=round(high, 4))
 
 
@@ -56,5 +56,5 @@ def lean(score: Score) -> int:
     decided = score["wins"] + score["losses"]
     margin = score["wins"] - score["losses"]
     # With the continuity correction, five votes to none is still not enough, as in an exact sign test.
-    clear = decided and abs(margin) - 1 > _Z * math.sqrt(decided)
+    clear = decided and abs(margin) - 1 > Z * math.sqrt(decided)
     return (1 if margin > 0 else -1) if clear else 0

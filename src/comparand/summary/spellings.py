@@ -1,6 +1,9 @@
 """How reviewers wrote the rivals' names, and which compared names the catalog lacks."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -9,6 +12,8 @@ from comparand.catalog.folding import name_key
 from comparand.catalog.names import SHORTEST_WITH_TYPOS
 from comparand.store.database import tuples
 from comparand.store.selection import Selection
+from comparand.store.view import View
+from comparand.summary.figures import Figures
 from comparand.summary.types import Spelt, Suggestion
 from comparand.text.redaction import redact
 
@@ -28,6 +33,13 @@ _UNLISTED = """(
     SELECT name, count(*) AS reviews, min(review) AS first
     FROM (SELECT review, unnest(unlisted) AS name FROM stored.outcomes) SEMI JOIN reviews USING (review) GROUP BY name
 )"""
+_UNLISTED_BY_SCOPE = f"""
+SELECT scope, name, count(*) AS size
+FROM (SELECT review, unnest(unlisted) AS name FROM stored.outcomes) JOIN reviews r USING (review)
+JOIN members m ON m.product IS NOT DISTINCT FROM r.product AND m.source IS NOT DISTINCT FROM r.source
+GROUP BY scope, name QUALIFY row_number() OVER (PARTITION BY scope ORDER BY size DESC, name) <= {_MOST_UNLISTED}
+ORDER BY size DESC, name
+"""
 
 
 def merged_spellings(selection: Selection) -> list[Spelt]:
@@ -44,23 +56,31 @@ def merged_spellings(selection: Selection) -> list[Spelt]:
 
 
 def frequent_unlisted(selection: Selection, reviews: int) -> list[Suggestion]:
-    """The unlisted names worth adding, each under its commonest spelling, without forms or typos of listed ones."""
-    view = selection.view
-    table = "stored.unlisted" if view.store.is_migrated else _UNLISTED
+    """The unlisted names that are compared often enough to be worth adding, the most frequent first."""
+    table = "stored.unlisted" if selection.view.store.is_migrated else _UNLISTED
     query = f"SELECT name, reviews FROM {table} ORDER BY reviews DESC, first, name LIMIT {_MOST_UNLISTED}"
+    return list(islice(_suggestions(selection.view, tuples(selection.sql, query), reviews), MOST_SUGGESTIONS))
+
+
+def top_unlisted(selection: Selection, figures: Figures, reviews: int) -> Suggestion | None:
+    """The unlisted name that one scope compares most. A migrated run knows it only for all its `reviews` together."""
+    if figures.scope.reviews == reviews:
+        return next(iter(frequent_unlisted(selection, reviews)), None)
+    return next(_suggestions(selection.view, figures.rows(_UNLISTED_BY_SCOPE), figures.scope.reviews), None)
+
+
+def _suggestions(view: View, unlisted: Iterable[tuple[Any, ...]], reviews: int) -> Iterator[Suggestion]:
+    """Each name under its commonest spelling, without forms or typos of listed ones."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for name, count in tuples(selection.sql, query):
+    for name, count in unlisted:
         if name_key(name) and redact(name) == name:
             groups[name_key(name)][name.strip()] += count
     listed = [name_key(each) for name, aliases in view.catalog.products.items() for each in (name, *aliases)]
-    rows: list[Suggestion] = []
     for key, spellings in sorted(groups.items(), key=lambda group: (-group[1].total(), group[0])):
-        if spellings.total() < max(2, reviews // _FREQUENT) or len(rows) == MOST_SUGGESTIONS:
+        if spellings.total() < max(2, reviews // _FREQUENT):
             break
         name = spellings.most_common(1)[0][0]
         typos = int(len(key) >= SHORTEST_WITH_TYPOS)
-        if not view.edit.names.find(name) and not process.extractOne(
-            key, listed, scorer=OSA.distance, score_cutoff=typos
-        ):
-            rows.append({"name": name, "reviews": spellings.total()})
-    return rows
+        typo = process.extractOne(key, listed, scorer=OSA.distance, score_cutoff=typos)
+        if not typo and not view.edit.names.find(name):
+            yield {"name": name, "reviews": spellings.total()}

@@ -11,7 +11,7 @@ from comparand.summary.figures import Cells, Figures
 from comparand.summary.quotes import choose_quotes
 from comparand.summary.scopes import MOST_PRODUCTS, scopes_of
 from comparand.summary.scores import Score
-from comparand.summary.spellings import frequent_unlisted, merged_spellings
+from comparand.summary.spellings import frequent_unlisted, merged_spellings, top_unlisted
 from comparand.summary.types import Added, AppliedFilter, ReviewCounts, SecondOpinion, Summary
 from comparand.summary.views import MOST_RIVALS, view_of
 from comparand.text.redaction import redact
@@ -38,15 +38,17 @@ def summarize(selection: Selection) -> Summary:
     whole = {each.scope.product: each for each in figures if not each.scope.pooled and each.scope.source is None}
     learned = [topic for (topic,) in tuples(sql, "SELECT DISTINCT topic FROM verdict_topics ORDER BY topic")]
     topics = [topic for topic in dict.fromkeys((*view.catalog.topics, *learned)) if topic != OTHER_ASPECTS]
-    views = [view_of(each, [*topics, OTHER_ASPECTS], whole) for each in figures]
+    reviews = _reviews(selection)
+    unlisted = (top_unlisted(selection, each, reviews["analyzed"]) for each in figures)
+    views = [view_of(each, [*topics, OTHER_ASPECTS], whole, top) for each, top in zip(figures, unlisted, strict=True)]
 
     budget = max(_PAGE_BYTES - _MARKUP_PER_JSON * len(json.dumps(views)), _FEWEST_QUOTE_BYTES)
-    reviews = _reviews(selection)
     languages = "SELECT language, sum(reviews) FROM totals WHERE language <> '' GROUP BY 1 ORDER BY 2 DESC, 1"
     return {
         "format_version": FORMAT_VERSION,
         "reviews": reviews,
         "languages": dict(tuples(sql, languages)),
+        "lengths": not view.store.is_migrated,
         "filter": _filter(selection),
         "added": _added(selection),
         "corrections": value(sql, "SELECT count(*) FROM resolved.corrections SEMI JOIN reviews USING (review)"),

@@ -1,6 +1,6 @@
 """The shape of `summary.json`. docs/report.md says what each key means. Dates are ISO strings."""
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from comparand.summary.scores import Score, Share
 
@@ -48,10 +48,41 @@ class Version(Score):
     reviews: int
 
 
+class Gain(TypedDict):
+    rival: str
+    votes: int
+
+
+class Phrase(TypedDict):
+    text: str
+    reviews: int
+
+
+class Priority(TopicScore):
+    against: dict[str, int]
+    rivals: list[Gain]
+    phrases: list[Phrase]
+
+
+class Priorities(TypedDict):
+    fix: list[Priority]
+    protect: list[Priority]
+
+
+class Spike(TypedDict):
+    version: str | None
+    first: str | None
+    reviews: int
+    losses: int
+    other_reviews: int
+    other_losses: int
+
+
 class Releases(TypedDict):
     topics: list[TopicScore]
     versions: list[Version]
     all_versions: int
+    spike: Spike | None
 
 
 class Period(TypedDict):
@@ -76,6 +107,8 @@ class Trend(TypedDict):
     outside: int
     trend: bool
     halves: list[Half] | None
+    like_length: list[float] | None
+    change: Literal["worse", "better"] | None
 
 
 class HeadToHead(TypedDict):
@@ -109,6 +142,11 @@ class Files(TypedDict):
     rows: list[FileRow]
 
 
+class Suggestion(TypedDict):
+    name: str
+    reviews: int
+
+
 class ScopeView(TypedDict):
     """One entry of the page's picker."""
 
@@ -123,6 +161,8 @@ class ScopeView(TypedDict):
     rivals: list[Rival]
     unnamed: Standing
     rest: Rest
+    unlisted: Suggestion | None
+    priorities: Priorities
     topics: list[Topic]
     unexplained: Unexplained
     releases: Releases
@@ -147,6 +187,7 @@ class QuotedVote(TypedDict):
     corrected: NotRequired[bool]
     topics: dict[str, str]
     marks: list[list[int | str]]
+    reasons: NotRequired[list[list[int | str]]]
 
 
 class Quote(TypedDict):
@@ -196,11 +237,6 @@ class Spelt(TypedDict):
     spellings: dict[str, int]
 
 
-class Suggestion(TypedDict):
-    name: str
-    reviews: int
-
-
 class SourceFacts(TypedDict):
     source: str
     format: str
@@ -222,6 +258,7 @@ class Summary(TypedDict):
     format_version: int
     reviews: ReviewCounts
     languages: dict[str, int]
+    lengths: bool
     filter: AppliedFilter | None
     added: Added | None
     corrections: int

@@ -1,22 +1,21 @@
 """One scope's view: the figures of each section of the report, and what each of them counts."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from comparand.records import Against, Switch
 from comparand.store.schema import LONGEST_LABEL
-from comparand.summary import types
+from comparand.summary import history, types
 from comparand.summary.figures import Breakdown, Figures
-from comparand.summary.scores import FEWEST_DECIDED, Score, added, share, total, win_share
+from comparand.summary.priorities import BY_RIVAL_AND_TOPIC, priorities
+from comparand.summary.scores import Score, added, total, win_share
 
 MOST_RIVALS = 12
-MOST_TOPICS = 14
+MOST_TOPICS = 16
 RIVALS_BY_TOPIC = 5
 MOST_MENTIONED = 8
 MOST_CHANGED = 6
-MOST_VERSIONS = 12
 MOST_FILES = 12
 MOST_STARS = 11
 MOST_WORDS = 6
@@ -27,16 +26,12 @@ BY_KIND = Breakdown(("against", "preferred"))
 # Votes on competitors. A null rival is the unnamed ones.
 BY_RIVAL = Breakdown(("rival", "preferred"), "competitive")
 SWITCHES = Breakdown(("rival", "switch"), "competitive")
-BY_PERIOD = Breakdown(("period", "preferred"), "competitive")
 BY_STARS = Breakdown(("stars", "preferred"), "competitive")
 BY_FILE = Breakdown(("source", "preferred"), "competitive")
 BY_TOPIC = Breakdown(("topic", "preferred"), "competitive", "scoped_topics")
-BY_RIVAL_AND_TOPIC = Breakdown(("rival", "topic", "preferred"), "competitive", "scoped_topics")
 UNEXPLAINED = Breakdown(("preferred",), "competitive AND NOT explained")
 BY_CONTEXT = Breakdown(("topic", "preferred"), table="scoped_context")
 # Votes on earlier versions.
-RELEASES_BY_PERIOD = Breakdown(("period", "preferred"), "NOT competitive")
-RELEASES_BY_VERSION = Breakdown(("version", "preferred"), "NOT competitive")
 RELEASES_BY_TOPIC = Breakdown(("topic", "preferred"), "NOT competitive", "scoped_topics")
 
 _COMMONEST = f"""
@@ -56,7 +51,9 @@ CONTEXT_WORDS = _COMMONEST.format(
 )
 
 
-def view_of(figures: Figures, topics: Sequence[str], products: Mapping[str | None, Figures]) -> types.ScopeView:
+def view_of(
+    figures: Figures, topics: Sequence[str], products: Mapping[str | None, Figures], unlisted: types.Suggestion | None
+) -> types.ScopeView:
     """`topics` ends with the one for reasons that have none. `products` has the figures of each product with a view."""
     scope, votes = figures.scope, Counter[Any]()
     for (rival, _), count in figures.counts(BY_RIVAL).items():
@@ -75,10 +72,12 @@ def view_of(figures: Figures, topics: Sequence[str], products: Mapping[str | Non
         "rivals": [_rival(figures, rival, topics) for rival in shown],
         "unnamed": _standing(figures, [None]),
         "rest": {"rivals": len(rest), **_standing(figures, rest)},
+        "unlisted": unlisted,
+        "priorities": priorities(figures, topics[:-1]),
         "topics": _topics(figures, topics, shown[:RIVALS_BY_TOPIC]),
         "unexplained": {**figures.score(UNEXPLAINED), "topics": _context(figures, topics)},
-        "releases": _releases(figures, topics),
-        "timeline": _timeline(figures),
+        "releases": history.releases(figures, _by_topic(figures, topics, RELEASES_BY_TOPIC)[:MOST_CHANGED]),
+        "timeline": history.timeline(figures),
         "head_to_head": [] if scope.pooled else _head_to_head(figures, products),
         "stars": _stars(figures),
         "files": _files(figures),
@@ -125,7 +124,7 @@ def _topics(figures: Figures, topics: Sequence[str], rivals: Sequence[str]) -> l
     return [
         {
             **row,
-            "words": figures.words(TOPIC_WORDS, row["topic"]),
+            "words": _words(figures, TOPIC_WORDS, row["topic"]),
             "rivals": [{"rival": name, **figures.score(BY_RIVAL_AND_TOPIC, name, row["topic"])} for name in rivals],
         }
         for row in _by_topic(figures, topics, BY_TOPIC)
@@ -134,60 +133,11 @@ def _topics(figures: Figures, topics: Sequence[str], rivals: Sequence[str]) -> l
 
 def _context(figures: Figures, topics: Sequence[str]) -> list[types.MentionedTopic]:
     rows = _by_topic(figures, topics, BY_CONTEXT)[:MOST_MENTIONED]
-    return [{**row, "words": figures.words(CONTEXT_WORDS, row["topic"])} for row in rows]
+    return [{**row, "words": _words(figures, CONTEXT_WORDS, row["topic"])} for row in rows]
 
 
-def _releases(figures: Figures, topics: Sequence[str]) -> types.Releases:
-    """The versions with the most comparisons with an earlier one, then the most reviews, oldest first."""
-    changed, reviews = _by_topic(figures, topics, RELEASES_BY_TOPIC)[:MOST_CHANGED], figures.scope.versions
-    votes = {version: total(figures.score(RELEASES_BY_VERSION, version, cite=False)) for version in reviews}
-    chosen = sorted(reviews, key=lambda version: (-votes[version], -reviews[version], version))[:MOST_VERSIONS]
-    chosen.sort(key=lambda version: re.sub(r"\d+", lambda number: number[0].zfill(12), version))
-    return {
-        "topics": changed,
-        "versions": [
-            {"version": version, "reviews": reviews[version], **figures.score(RELEASES_BY_VERSION, version)}
-            for version in chosen
-        ],
-        "all_versions": figures.scope.all_versions,
-    }
-
-
-def _timeline(figures: Figures) -> types.Trend:
-    timeline = figures.scope.timeline
-    periods: list[types.Period] = [
-        {
-            "first": timeline.days(period)[0].isoformat(),
-            "last": timeline.days(period)[1].isoformat(),
-            "after_gap": place > 0 and period - 1 not in timeline.periods,
-            "reviews": reviews,
-            "competitors": figures.score(BY_PERIOD, period),
-            "earlier": figures.score(RELEASES_BY_PERIOD, period),
-        }
-        for place, (period, reviews) in enumerate(timeline.periods.items())
-    ]
-    trend = timeline.shows_trend()
-    return {
-        "unit": timeline.unit,
-        "periods": periods,
-        "outside": figures.scope.reviews - sum(timeline.periods.values()),
-        "trend": trend,
-        "halves": _halves(periods) if trend else None,
-    }
-
-
-def _halves(periods: list[types.Period]) -> list[types.Half] | None:
-    """Losses to competitors for each review, before and after the cut that splits the reviews most evenly."""
-    reviews = [period["reviews"] for period in periods]
-    cut = min(range(1, len(periods)), key=lambda cut: abs(sum(reviews[:cut]) - sum(reviews[cut:])))
-    halves: list[types.Half] = []
-    for half in (periods[:cut], periods[cut:]):
-        score, size = added(period["competitors"] for period in half), sum(period["reviews"] for period in half)
-        if score["wins"] + score["losses"] < FEWEST_DECIDED:
-            return None
-        first, last, rate = half[0]["first"], half[-1]["last"], share(score["losses"], size)
-        halves.append({"first": first, "last": last, "reviews": size, **score, "loss_rate": rate})
-    return halves
+def _words(figures: Figures, query: str, topic: str) -> list[str]:
+    return [word for name, word in figures.rows(query) if name == topic]
 
 
 def _head_to_head(figures: Figures, products: Mapping[str | None, Figures]) -> list[types.HeadToHead]:

@@ -1,13 +1,9 @@
-// Which votes a figure counts. The conditions here mirror the cells of insights/counts.py.
+// Which votes a figure counts. The conditions here mirror the breakdowns of summary/views.py.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const NAMED = new Set(["product", "source", "rival", "topic", "context", "version"]);
 
-// "rival=3 preferred=OTHER" to {rival: "Bopbox", preferred: "OTHER"}.
-function parseFilter(text) {
-  const pairs = text.split(" ").filter(Boolean).map((pair) => pair.split("="));
-  return Object.fromEntries(pairs.map(([key, value]) => [key, NAMED.has(key) ? data.names[value] : value]));
-}
+// "rival=Bopbox&preferred=OTHER" to {rival: "Bopbox", preferred: "OTHER"}.
+const parseFilter = (text) => Object.fromEntries(new URLSearchParams(text));
 
 const statesReason = (vote) => Object.keys(vote.topics).length > 0;
 const winnerOf = (vote, filter) => ("topic" in filter ? vote.topics[filter.topic] : vote.preferred);
@@ -23,31 +19,32 @@ const CONDITIONS = {
   reason: (kind, vote) => statesReason(vote) === (kind === "stated"),
   context: (topic, vote, quote) => !statesReason(vote) && Object.hasOwn(quote.context, topic),
   switch: (way, vote) => vote.switch === way,
-  source: (source, vote, quote) => quote.source === source,
+  added: (_, vote, quote) => data.added?.sources.includes(quote.source) || data.added?.names.includes(vote.rival),
+  source: (source, vote, quote) => (quote.source ?? "") === source,
   version: (version, vote, quote) => quote.version === version,
   stars: (list, vote, quote) => list.split(",").includes(String(quote.stars)),
   dates: (range, vote, quote) => {
     const [first, last] = range.split(",");
     return quote.date !== null && first <= quote.date && quote.date <= last;
   },
-  search: (words, vote, quote) => quote.passages.some(({ text }) => text.toLowerCase().includes(words.toLowerCase())),
 };
 
-// A filter that names a product looks at that product's reviews instead of the view's.
+// A filter with `of` looks at that product's reviews instead of the view's.
 function inScope(quote, filter, view) {
-  if ("product" in filter) return quote.product === filter.product;
+  if ("of" in filter) return quote.product === filter.of;
   return view.pooled || (quote.product === view.product && (view.source === null || quote.source === view.source));
 }
 
 // The reviews that a filter finds, each with its matching votes, the surest first.
 function matching(filter, view) {
-  const conditions = Object.keys(filter).filter((key) => key in CONDITIONS);
+  const conditions = Object.keys(CONDITIONS).filter((key) => key in filter);
   const passes = (vote, quote) =>
     conditions.every((key) => CONDITIONS[key](filter[key], vote, quote, view)) &&
     (!("preferred" in filter) || winnerOf(vote, filter) === filter.preferred);
   const sureness = (match) => Math.max(...match.votes.map((vote) => vote.confidence));
+  const terms = searchTerms(filter.search);
   return data.quotes
-    .filter((quote) => inScope(quote, filter, view))
+    .filter((quote) => inScope(quote, filter, view) && holdsAll(quote, terms))
     .map((quote) => ({ quote, votes: quote.votes.filter((vote) => passes(vote, quote)) }))
     .filter((match) => match.votes.length)
     .sort((one, other) => sureness(other) - sureness(one));

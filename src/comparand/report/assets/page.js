@@ -1,133 +1,86 @@
-// The product picker and the drawer of quotes.
+// What is on screen, kept in the address: "#product=Tunely&section=topics&quotes&rival=Bopbox&search=ads".
 
-const CARDS_AT_ONCE = 40;
-// The quotes shown in the page itself: long enough to say something, short enough to take in at a glance.
-const VOICE_LENGTHS = [50, 260];
-const byId = (id) => document.getElementById(id);
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const sampled = data.quotes.length < data.comparing;
+const FILTER_KEYS = [...Object.keys(CONDITIONS), "of", "preferred", "count", "search"];
+// A quote in the page itself should be long enough to say something, and short enough to take in at a glance.
+const SHORTEST_VOICE = 50;
 
-const WINNERS = { CURRENT: "Reviewed product wins", OTHER: "Other side wins", NONE: "Neither wins" };
-const KINDS = {
-  competitors: "Any competitor",
-  rival: "Any named rival",
-  rest: "The other rivals",
-  others: "Unnamed competitors",
-  earlier: "Earlier versions",
-};
-// The conditions that no menu stands for, as the buttons that lift them.
-const LABELS = {
-  product: (product) => `Reviews of ${product}`,
-  source: (source) => (source ? fileName(source) : "No file"),
-  reason: (kind) => (kind === "stated" ? "States a reason" : "States no reason"),
-  context: (topic) => `States no reason, mentions ${topic}`,
-  switch: (way) => (way === "to" ? "Came to us" : "Leaves"),
-  version: (version) => `Version ${version}`,
-  stars: (list) => `${list.replaceAll(",", " or ")} ★`,
-  dates: (range) => [...new Set(range.split(","))].join(" to "),
-};
+// `filter` is null while the drawer is closed.
+const state = { view: 0, section: null, filter: null };
+const articleOf = (view) => document.querySelectorAll("article")[view];
 
-let view = data.views[0];
-let filter = {};
-let matches = [];
+function go(changes, { replace = false } = {}) {
+  Object.assign(state, changes);
+  show();
+  const parts = [data.views[state.view].address, state.section && `section=${state.section}`];
+  if (state.filter) parts.push("quotes", String(new URLSearchParams(state.filter)));
+  const address = new URL(`#${parts.filter(Boolean).join("&")}`, location.href);
+  if (address.hash !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", address);
+}
 
-function showView(place) {
-  view = data.views[place];
-  const article = byId(`view-${place}`);
-  for (const each of document.querySelectorAll("article")) each.hidden = each !== article;
+function followAddress() {
+  const given = parseFilter(location.hash.slice(1));
+  const named = (view) => ["product", "file", "all"].every((key) => parseFilter(view.address)[key] === given[key]);
+  const conditions = FILTER_KEYS.filter((key) => key in given).map((key) => [key, given[key]]);
+  const before = state.section;
+  state.view = Math.max(data.views.findIndex(named), 0);
+  state.section = given.section ?? null;
+  state.filter = "quotes" in given ? Object.fromEntries(conditions) : null;
+  show();
+  if (state.section !== before) scrollToSection();
+}
+
+function scrollToSection() {
+  const sections = Array.from(document.querySelectorAll("article:not([hidden]) [data-section], main > [data-section]"));
+  sections.find((section) => section.dataset.section === state.section)?.scrollIntoView();
+}
+
+function show() {
+  const [view, article] = [data.views[state.view], articleOf(state.view)];
+  for (const other of document.querySelectorAll("article")) other.hidden = other !== article;
+  if (byId("picker")) byId("picker").value = state.view;
+  document.title = `${article.dataset.name}: who we are compared with`;
+  if (!article.classList.contains("ready")) prepare(article, view);
+  if (state.filter) showQuotes(state.filter, view);
+  else drawer.close();
+}
+
+function prepare(article, view) {
+  article.classList.add("ready");
+  article.querySelectorAll("figure.plot").forEach(addPictureTools);
   // Where a chart over time must scroll, its latest periods matter most.
   for (const chart of article.querySelectorAll(".time")) chart.parentElement.scrollLeft = chart.offsetWidth;
-  for (const voices of article.querySelectorAll(".voices:empty")) {
-    for (const preferred of ["OTHER", "CURRENT"]) {
-      const side = { ...parseFilter(voices.dataset.voices), preferred };
-      const brief = matching(side, view).filter(({ quote }) => isBrief(quote));
-      const chosen = brief.find(({ votes }) => votes.some(statesReason)) ?? brief[0];
-      if (chosen) voices.append(cardOf(chosen, side));
+  const used = new Set();
+  for (const voices of article.querySelectorAll(".voices")) {
+    const here = new Set();
+    for (const filter of voices.dataset.voices.split(" ").map(parseFilter)) {
+      const flaws = ({ quote, votes }) => 4 * used.has(quote) + 2 * !isBrief(quote) + !votes.some(hasOneTopic);
+      const candidates = matching(filter, view).filter(({ quote }) => !here.has(quote));
+      const [best] = candidates.sort((one, other) => flaws(one) - flaws(other));
+      if (!best) continue;
+      for (const quotes of [used, here]) quotes.add(best.quote);
+      voices.append(cardOf(best, filter, IN_PAGE));
     }
   }
 }
 
+function hasOneTopic(vote) {
+  return Object.keys(vote.topics).length === 1;
+}
+
 function isBrief(quote) {
   const length = quote.passages.reduce((sum, passage) => sum + passage.text.length, 0);
-  return VOICE_LENGTHS[0] <= length && length <= VOICE_LENGTHS[1];
+  return SHORTEST_VOICE <= length && length <= IN_PAGE.longest;
 }
 
-// `figure` is the count that was clicked. Of a sample, only it can say how many there are in all.
-function showQuotes(figure) {
-  matches = matching(filter, view);
-  const votes = matches.reduce((count, match) => count + match.votes.length, 0);
-  const [shown, noun] = filter.count === "reviews" ? [matches.length, "review"] : [votes, "vote"];
-  let tally = counted(shown, noun);
-  if (shown > matches.length) tally += ` in ${counted(matches.length, "review")}`;
-  if (figure > shown) tally = `A sample: ${shown.toLocaleString("en")} of ${counted(figure, noun)}. comparisons.csv has them all.`;
-  else if (sampled && !figure) tally += " in this page's sample. comparisons.csv has them all.";
-  byId("tally").textContent = tally;
-
-  const product = filter.product ?? (view.pooled ? "all products" : view.product);
-  byId("drawer-title").textContent = product ? `Reviews of ${product}` : "Reviews";
-  showControls();
-  byId("cards").replaceChildren();
-  byId("results").scrollTop = 0;
-  showMore();
-}
-
-function showMore() {
-  const shown = byId("cards").childElementCount;
-  byId("cards").append(...matches.slice(shown, shown + CARDS_AT_ONCE).map((match) => cardOf(match, filter)));
-  byId("more").hidden = shown + CARDS_AT_ONCE >= matches.length;
-}
-
-function showControls() {
-  const votes = data.quotes.filter((quote) => inScope(quote, filter, view)).flatMap((quote) => quote.votes);
-  const rivals = commonestFirst([...votes.map((vote) => vote.rival), filter.rival]);
-  const topics = commonestFirst([...votes.flatMap((vote) => Object.keys(vote.topics)), filter.topic]);
-  const kinds = Object.entries(KINDS).filter(([kind]) => kind !== "rest" || filter.against === "rest");
-  const named = rivals.map((name) => ["rival", name, name]);
-  fillMenu("counterpart", "Anyone", [...named, ...kinds.map((kind) => ["against", ...kind])]);
-  fillMenu("preferred", "Any winner", Object.entries(WINNERS).map((winner) => ["preferred", ...winner]));
-  fillMenu("topic", "Any topic", topics.map((topic) => ["topic", topic, topic]));
-  const lifts = Object.keys(LABELS).filter((key) => key in filter).map((key) => {
-    const button = element("button", "action", LABELS[key](filter[key]));
-    button.title = "Remove this condition";
-    button.addEventListener("click", () => refine([key]));
-    return button;
-  });
-  byId("conditions").replaceChildren(...lifts);
-}
-
-function commonestFirst(names) {
-  const counts = new Map();
-  for (const name of names.filter(Boolean)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return [...counts.keys()].sort((one, other) => counts.get(other) - counts.get(one));
-}
-
-// Each choice is [the filter's key, its value, the label].
-function fillMenu(id, any, choices) {
-  const options = choices.map(([key, value, label], place) => new Option(label, place, false, filter[key] === value));
-  byId(id).replaceChildren(new Option(any, ""), ...options);
-  byId(id).onchange = ({ target }) => refine(choices.map(([key]) => key), choices[target.value]);
-}
-
-function refine(lifted, condition) {
-  for (const key of lifted) delete filter[key];
-  if (condition) filter[condition[0]] = condition[1];
-  showQuotes();
-}
-
-document.addEventListener("click", ({ target }) => {
-  if (target.matches("[data-q]")) {
-    filter = parseFilter(target.dataset.q);
-    byId("search").value = "";
-    byId("drawer").showModal();
-    showQuotes(Number(target.textContent.replaceAll(",", "")) || undefined);
-  } else if (target.matches("#close, #drawer")) {
-    byId("drawer").close();
+document.addEventListener("click", (event) => {
+  const [figure, link] = [event.target.closest("[data-q]"), event.target.closest("a[href^='#']")];
+  if (figure) go({ filter: parseFilter(figure.dataset.q) });
+  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    go({ section: parseFilter(link.hash.slice(1)).section });
+    scrollToSection();
   }
 });
-byId("more").addEventListener("click", showMore);
-byId("search").addEventListener("input", ({ target }) => {
-  const words = target.value.trim();
-  refine(["search"], words && ["search", words]);
-});
-byId("picker")?.addEventListener("change", ({ target }) => showView(Number(target.value)));
-showView(0);
+byId("picker")?.addEventListener("change", ({ target }) => go({ view: Number(target.value), section: null }));
+addEventListener("popstate", followAddress);
+followAddress();
