@@ -88,6 +88,10 @@ def test_few_votes_get_no_percentage_and_no_verdict():
             "Reviews read: 2 in English, 1 in Spanish.",
         ),
         ([said(name, name, US) for name in ("Hummr", "Bopbox")] * 5, "compared most with Bopbox and Hummr"),
+        (
+            [said("Bopbox ads", "Bopbox", side, aspect="ads") for side in [US] * 30 + [THEM] * 6],
+            "Fix first No topic stands out on enough votes. Protect votes won ads30",
+        ),
         ([], "No reviews to analyse"),
     ],
 )

@@ -219,6 +219,12 @@ def priority(shown, verb, topics, votes):
     assert verb == "lost" or all(won > lost for won, lost in ranking.values())
 
 
+@rule(r"That topic wins more than it loses: (\d+)\.")
+def also_a_strength(shown, wins):
+    lost, won = next(iter(shown.ranking("lost").values()))
+    assert lost < won == int(wins)
+
+
 @rule(r"No topic (loses|wins) 5 votes or more.* so there is too little to rank\.")
 def no_priority(shown, verb):
     assert not shown.ranking("lost" if verb == "loses" else "won")

@@ -81,7 +81,7 @@ def show_summary(summary: "Summary", folder: Path) -> None:
         messages.print("No review compares the product with a listed rival.")
     view = summary["views"][0]
     if topics := [f"{row['topic']} ({row['losses']:,})" for row in shortlist(view["priorities"]["fix"], "losses")]:
-        messages.print(safe(f"{product_name(view)}: the most votes are lost on {', '.join(topics)}."))
+        messages.print(safe(f"{product_name(view)}, to fix first, with the votes lost: {', '.join(topics)}."))
     if unlisted := [f"{name} ({count:,})" for name, count in suggestions(summary)[:_MOST_SUGGESTIONS]]:
         messages.print(safe(f"Often compared, but not in the catalog: {', '.join(unlisted)}."))
     for note in summary["notes"]:
