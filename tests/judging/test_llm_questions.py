@@ -49,6 +49,12 @@ def test_a_reason_is_found_at_its_offsets_in_the_original(text, reason, found):
     assert answered.reasons == [(*found, "ads")]
 
 
+def test_a_whole_sentence_is_no_reason_but_leaves_the_verdict_usable():
+    text = "The sound is far better than on Brill."
+    (answered,) = answer(text, verdict("Brill", reasons=[(text, None)]))
+    assert answered.reasons == []
+
+
 @pytest.mark.parametrize(
     "verdicts",
     [

@@ -133,7 +133,7 @@ def test_the_limit_takes_the_least_confident_and_the_same_call_asks_no_more(seco
 
 def test_an_unusable_answer_leaves_the_local_verdict_and_is_not_paid_for_twice(second, server):
     server.script = [
-        failing(400, "This model's maximum context length is 512 tokens."),
+        completion('{"verdicts": [{"counterpart": "Lu'),
         completion("Sure! Lumo is great."),
         completion(None),
         saying(verdict("Brill")),
@@ -205,6 +205,13 @@ def test_rate_limits_server_errors_and_time_outs_are_retried(second, server, mon
     assert len(server.bodies) == 5
 
 
+def test_refused_reviews_never_stop_a_run_that_has_answers(second, server):
+    server.script = [saying()]
+    server.respond = lambda asked: failing(400, "The prompt was filtered.", "content_filter")
+    counts = second(numbered(5)).summary()["llm"]
+    assert (counts["answered"], counts["unanswered"]) == (1, 4)
+
+
 def test_a_review_that_always_fails_does_not_stop_the_others(second, server):
     server.respond = lambda asked: failing(500) if asked["review"]["text"] == FRENCH else rivals_win(asked)
     counts = second().summary()["llm"]
@@ -218,6 +225,7 @@ def test_a_review_that_always_fails_does_not_stop_the_others(second, server):
         (failing(403, f"{KEY} is blocked"), 1, "403: … is blocked"),
         (failing(404, "model 'tiny' not found"), 1, "404: model 'tiny' not found"),
         (failing(400, "Invalid model name"), 2, "400: Invalid model name"),
+        (failing(400, "The maximum context length is 256"), 4, "context length is 256"),
         (failing(429, "Quota exceeded", "insufficient_quota"), 1, "Quota exceeded"),
         (failing(307, location="/elsewhere"), 1, "redirects"),
         ((200, "<html>Welcome</html>", {}), 1, "does not answer with a chat completion"),
@@ -231,6 +239,13 @@ def test_a_failing_endpoint_stops_with_the_cause(second, server, monkeypatch, re
     with pytest.raises(ComparandError, match=cause) as stopped:
         second(numbered(6))
     assert (len(server.bodies), KEY[:9] in str(stopped.value)) == (requests, False)
+
+
+def test_a_rejection_that_begins_midway_stops_the_run(second, server):
+    server.script = [saying()]
+    server.respond = lambda asked: failing(400, "Your balance is too low")
+    with pytest.raises(ComparandError, match="balance is too low"):
+        second(numbered(12))
 
 
 def test_the_same_call_resumes_without_judging_or_asking_again(second, server, traps):
@@ -253,10 +268,11 @@ def test_a_wrong_address_can_be_corrected_and_leaves_a_finished_run_as_it_was(se
 
 
 def test_fields_that_a_server_rejects_are_left_out(second, server):
-    server.script = [failing(400, "'temperature' does not support 0"), failing(422, "Unknown field response_format")]
+    causes = ("'temperature' does not support 0", "Unknown field response_format", "The context length is 4096")
+    server.script = [failing(400, cause) for cause in causes]
     assert second().summary()["llm"]["answered"] == 3
     assert set(server.bodies[0]) == {"model", "messages", "response_format", "temperature", "max_tokens"}
-    assert [set(body) for body in server.bodies[2:]] == [{"model", "messages", "max_tokens"}] * 3
+    assert [set(body) for body in server.bodies[3:]] == [{"model", "messages"}] * 3
 
 
 @pytest.mark.parametrize("key", [None, KEY])

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from comparand.judging.llm.endpoint import Chat, Endpoint, Unanswered
+from comparand.judging.llm.endpoint import Chat, Endpoint, Refused, Unanswered
 from comparand.judging.llm.questions import Answer, Question
 
 log = logging.getLogger(__name__)
@@ -112,8 +112,10 @@ def ask(
                     try:
                         future.result()
                         failures = 0
-                    except Unanswered:
-                        failures += 1
+                    except Unanswered as error:
+                        # Refused reviews come up again on every call, and must not stop a run that has answers.
+                        if not (isinstance(error, Refused) and answers.known):
+                            failures += 1
                         if failures == _MOST_FAILURES_IN_A_ROW or (done == len(new) and not answers.known):
                             raise
         finally:

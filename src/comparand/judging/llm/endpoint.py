@@ -24,11 +24,16 @@ _ATTEMPTS, _ATTEMPTS_IF_LIMITED = 3, 7
 # An answer takes about 100. The rest is for models that think first.
 _MOST_ANSWER_TOKENS = 4_000
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-type", "content-length", "user-agent"}
-_ABOUT_THE_REVIEW = re.compile(r"context.(length|size|window)|too long|content.(filter|policy|management)", re.I)
+_TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large)", re.IGNORECASE)
+_FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt", re.IGNORECASE)
 
 
 class Unanswered(ComparandError):
     """One request failed in a way that the next may not."""
+
+
+class Refused(Unanswered):
+    """The server does not take this one review, which is too long or is filtered."""
 
 
 class _Message(BaseModel):
@@ -75,7 +80,7 @@ class Chat:
         self._endpoint = endpoint
         self._unsupported: set[str] = set()
         self.works = False
-        """Whether the endpoint has answered, so that a rejection can only be about one review."""
+        """Whether a request has succeeded, which shows that the key, model and address are right."""
         self.stopping = threading.Event()
         loopback = urlsplit(endpoint.url).hostname in ("localhost", "127.0.0.1", "::1")
         self.client = openai.OpenAI(
@@ -90,9 +95,9 @@ class Chat:
         )
 
     def reply(self, messages: list[dict[str, str]], schema: dict[str, Any]) -> str:
-        """The model's reply, which is empty if it or the server refuses this text.
+        """The model's reply, which may be empty.
 
-        Raises `Unanswered` after time-outs or server errors, and another `ComparandError` if no request can succeed.
+        Raises `Unanswered` if the next review may fare better, and another `ComparandError` if none can.
         """
         import openai
 
@@ -102,11 +107,9 @@ class Chat:
             try:
                 return self._post({"model": self._endpoint.model, "messages": messages, **optional})
             except openai.APIStatusError as error:
-                if error.status_code in (400, 413, 422):
-                    if self._try_without(optional, error):
-                        continue
-                    if self.works or error.status_code == 413 or _ABOUT_THE_REVIEW.search(error.response.text):
-                        return ""
+                if error.status_code in (400, 422) and (blamed := self._blamed(optional, error.response.text)):
+                    self._unsupported |= blamed
+                    continue
                 limited = error.status_code == 429 and error.code != "insufficient_quota"
                 if not (limited or error.status_code == 408 or error.status_code >= 500):
                     raise self._refusal(error) from None
@@ -136,13 +139,13 @@ class Chat:
         }
         return {name: value for name, value in fields.items() if name not in self._unsupported}
 
-    def _try_without(self, optional: dict[str, Any], error: "openai.APIStatusError") -> bool:
-        """Leave out the fields that a rejection names. One that names none may be about any, until a request works."""
-        said = error.response.text
+    def _blamed(self, optional: dict[str, Any], said: str) -> set[str]:
+        """The fields to try without after a rejection. One that names none may be about any, until a request works."""
+        if _TOO_LONG.search(said):
+            # vLLM counts the room kept for the reply against the context.
+            return optional.keys() & {"max_tokens"}
         named = {name for name in optional if name in said or (name == "response_format" and "schema" in said)}
-        blamed = named or (set() if self.works or _ABOUT_THE_REVIEW.search(said) else set(optional))
-        self._unsupported |= blamed
-        return bool(blamed)
+        return named if named or self.works or _FILTERED.search(said) else set(optional)
 
     def _post(self, body: dict[str, Any]) -> str:
         response = self.client.post("/chat/completions", body=body, cast_to=str)
@@ -163,7 +166,12 @@ class Chat:
             request.headers["authorization"] = f"Bearer {self._endpoint.key}"
 
     def _refusal(self, error: "openai.APIStatusError") -> ComparandError:
-        endpoint = self._endpoint
+        endpoint, said = self._endpoint, error.response.text
+        if error.status_code in (400, 413, 422):
+            if error.status_code == 413 or _TOO_LONG.search(said) or _FILTERED.search(said):
+                return Refused(f"{endpoint.host} answers {self._said(error)}")
+            if self.works:
+                return Unanswered(f"{endpoint.host} answers {self._said(error)}")
         if error.status_code == 401:
             # The server's own message may quote a part of the key.
             wanted = "does not accept the key in" if endpoint.key else "needs a key. Set"

@@ -16,7 +16,7 @@ from comparand.text.markup import own_words
 from comparand.text.redaction import MASK, redact
 
 _MOST_REASONS = 3
-_LONGEST_REASON = 80
+_MOST_WORDS, _MOST_CHARACTERS = 6, 60
 _NO_TOPIC = "other"
 
 _INSTRUCTIONS = """\
@@ -132,7 +132,7 @@ class Question:
         return record(verdicts={"type": "array", "items": verdict})
 
     def answer(self, reply: str, topics: Sequence[str]) -> Answer:
-        """The verdicts in `reply`. A reason that is not in the text is left out.
+        """The verdicts in `reply`. A reason that is not in the text, or is a whole sentence, is left out.
 
         It is unusable if it is not the JSON asked for, has a counterpart that was not asked about or two winners for
         one, or has a verdict none of whose reasons is in the text.
@@ -160,16 +160,19 @@ class Question:
                 counterpart=counterpart,
                 preferred=each.preferred,
                 switch=each.switch if isinstance(each.switch, Switch) else None,
-                reasons=[(*place, topic) for place, topic in places.items()][:_MOST_REASONS],
+                reasons=[(*place, topic) for place, topic in places.items() if self._is_short(*place)][:_MOST_REASONS],
             )
             if verdicts.setdefault(counterpart, verdict).preferred is not verdict.preferred:
                 return None
         return list(verdicts.values())
 
+    def _is_short(self, field: str, start: int, end: int) -> bool:
+        return end - start <= _MOST_CHARACTERS and len(self.fields[field][start:end].split()) <= _MOST_WORDS
+
     def _places(self, words: str) -> Iterator[tuple[str, int, int]]:
         """Where `words` stand, whatever their case, spacing and apostrophes. "ads" is not in "downloads"."""
         words = words.strip()
-        if len(words) > _LONGEST_REASON or MASK in words or not any(map(str.isalnum, words)):
+        if MASK in words or not any(map(str.isalnum, words)):
             return
         pattern = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, words.split())))
         # Scripts from Hebrew on attach prefixes to a word, or have no spaces.
