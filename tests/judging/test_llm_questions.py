@@ -22,8 +22,8 @@ def answer(text, *verdicts, **fields):
 
 def test_a_review_with_no_verdict_is_asked_about_if_it_names_a_rival_or_nearly_compares():
     assert candidate("Paid with Brill.").confidence == 1
-    assert candidate("It was different once.", 0.4).confidence == 0.6
-    assert candidate("Tunely is fine.", 0.1) is None
+    assert candidate("It was different once.", 0.75).confidence == 0.25
+    assert candidate("Tunely is fine.", 0.4) is None
     assert candidate("Write to ann@brill.com today.") is None
     assert candidate("Brill. " + "a" * LONGEST_REVIEW) is None
 

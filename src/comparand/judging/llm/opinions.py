@@ -13,8 +13,8 @@ from comparand.judging.sentences import ParsedReview, sentences_of
 from comparand.model.outputs import Decision
 from comparand.records import Against, Comparison, Reason, Review, Verdict
 
-# A review with no verdict is still asked about if one of its sentences has a counterpart with this probability.
-UNSURE = 0.3
+# A review with no verdict is asked about if one of its sentences is at least this likely to have a counterpart.
+_UNSURE = 0.5
 # A longer review would overflow a local server's default context, which Ollama cuts without saying so.
 LONGEST_REVIEW = 6_000
 # An LLM gives no calibrated probability. Its verdict has this one, unless the local model agrees and is surer.
@@ -34,7 +34,7 @@ class Candidate:
     def of(cls, local: JudgedReview, finder: NameFinder, *, taught: bool) -> "Candidate | None":
         """None unless the review has a verdict, nearly got one, or names a rival."""
         review, texts = local.review, local.review.fields().values()
-        likely = bool(local.verdicts) or local.likelihood >= UNSURE
+        likely = bool(local.verdicts) or local.likelihood >= _UNSURE
         names = (mention.product for text in texts for mention in finder.find(text, review.product))
         if sum(map(len, texts)) > LONGEST_REVIEW or not (likely or any(name != review.product for name in names)):
             return None
