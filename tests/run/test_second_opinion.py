@@ -74,6 +74,8 @@ def test_the_llm_decides_the_reviews_that_compare_or_name_a_rival(second, server
     confirmed, added, _ = lines(out / "comparisons.jsonl")
     assert (confirmed["opinion"]["text"], added["sentence"]["text"]) == ("better", "Going to Brill.")
     assert [row["row"] for row in table(out / "skipped.csv")] == ["5"]
+    page = " ".join(run.html().split())
+    assert "It decided 3 votes, and comparand's model 0. In those reviews the two agreed on 1 of the 2 votes" in page
     summary = run.summary()
     assert summary["languages"] == {"en": 3, "fr": 1}
     assert summary["llm"] == {
@@ -145,7 +147,10 @@ def test_an_unusable_answer_leaves_the_local_verdict_and_is_not_paid_for_twice(s
     assert (len(server.bodies), run.summary()["llm"]["unusable"]) == (5, 5)
 
 
-def test_adding_renaming_reporting_and_overwriting_ask_nothing_again(second, server, tmp_path, out, caplog):
+def test_adding_renaming_reporting_and_overwriting_ask_nothing_again(
+    second, server, tmp_path, out, caplog, monkeypatch
+):
+    monkeypatch.setattr("comparand.run.workspace.SHARD_RECORDS", 2)
     run = second()
     before = outputs(out)
     second(overwrite=True)
