@@ -64,9 +64,7 @@ def reasons_of(
     return sorted(found.values(), key=lambda reason: reason.span.start)
 
 
-def _runs(
-    scores: ReviewScores, inside: NDArray[np.bool_], begins: NDArray[np.bool_]
-) -> Iterator[list[int]]:
+def _runs(scores: ReviewScores, inside: NDArray[np.bool_], begins: NDArray[np.bool_]) -> Iterator[list[int]]:
     """Consecutive tokens of one reason. A reason holds no name or line break, and has no punctuation at its ends."""
     offsets, text = scores.tokens.offsets, scores.text
     runs: list[list[int]] = []
