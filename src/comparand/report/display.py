@@ -23,7 +23,7 @@ _FOLDERS = re.compile(r"(?<![^\s“(])(?:[A-Za-z]:)?(?:[^\s/\\“]*[/\\])+(?=[^\
 
 def for_display(summary: Summary) -> Summary:
     """A copy of `summary`. Two files of one name become "reviews.csv (1)" and "reviews.csv (2)"."""
-    names = _file_names(_sources(summary))
+    names = file_names(_sources(summary))
     longest_first = sorted(names, key=len, reverse=True)
 
     def without_folders(text: str) -> str:
@@ -47,7 +47,7 @@ def for_display(summary: Summary) -> Summary:
     result["model"]["name"] = file_name(summary["model"]["name"].rstrip("/\\"))
     if result["filter"]:
         result["filter"]["text"] = without_folders(result["filter"]["text"])
-    result["quotes"] = list(map(_without_entities, result["quotes"]))
+    result["quotes"] = list(map(without_entities, result["quotes"]))
     return result
 
 
@@ -63,7 +63,7 @@ def _sources(summary: Summary) -> Iterator[str | None]:
     yield from (quote["source"] for quote in summary["quotes"])
 
 
-def _file_names(sources: Iterable[str | None]) -> dict[str, str]:
+def file_names(sources: Iterable[str | None]) -> dict[str, str]:
     names = {source: redact_addresses(file_name(source)) for source in sources if source}
     repeats = Counter(names.values())
     # The run's own name for a source may already end in a number.
@@ -83,7 +83,7 @@ def _decoded(match: re.Match[str]) -> str:
     return character if len(character) == 1 else match[0]
 
 
-def _without_entities(quote: Quote) -> Quote:
+def without_entities(quote: Quote) -> Quote:
     """`quote` with its passages decoded, and its marks moved along."""
     if not any(_ESCAPED.search(passage["text"]) for passage in quote["passages"]):
         return quote

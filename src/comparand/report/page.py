@@ -33,8 +33,11 @@ def render(summary: Summary) -> str:
     return _environment().get_template("page.html").render(title=title, policy=policy, **parts)
 
 
-def body(summary: Summary) -> Markup:
-    """The content of the page's `body`, with its quotes as data. `style` and `script` bring it to life."""
+def body(summary: Summary, *, live: bool = False) -> Markup:
+    """The content of the page's `body`, with its quotes as data. `style` and `script` bring it to life.
+
+    A `live` body is the app's: its quotes come from the server, and its advice names the app's controls.
+    """
     if (version := summary.get("format_version")) != FORMAT_VERSION:
         raise InputError(f"The summary has format version {version!r}, not {FORMAT_VERSION}. Run `comparand report`.")
     summary = for_display(summary)
@@ -46,7 +49,7 @@ def body(summary: Summary) -> Markup:
     data: dict[str, object] = {"views": views, "noTopic": OTHER_ASPECTS, "added": summary["added"]}
     data |= {"comparing": summary["comparing"], "quotes": summary["quotes"]}
     template = _environment().get_template("body.html")
-    return Markup(template.render(summary=summary, data=Markup(quotes.compact_json(data))))
+    return Markup(template.render(summary=summary, live=live, data=Markup(quotes.compact_json(data))))
 
 
 def style() -> str:

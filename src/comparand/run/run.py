@@ -26,6 +26,7 @@ from comparand.store.filters import Filter, FilterOptions
 from comparand.store.selection import Selection
 from comparand.store.store import Store
 from comparand.store.view import View
+from comparand.summary.drilldown import Conditions, FoundQuotes, Tallies, find_quotes, tallies
 from comparand.summary.summary import summarize as summary_of
 from comparand.summary.types import Summary
 
@@ -124,6 +125,20 @@ class Run:
         """
         return self._read(summary_of, filter, catalog)
 
+    def figures(self, **filter: Unpack[FilterOptions]) -> Summary:
+        """`summary` without its sample of quotes, which takes most of its time."""
+        return self._read(lambda chosen: summary_of(chosen, quotes=False), filter)
+
+    def quotes(
+        self, conditions: Conditions, offset: int, limit: int, *, surest: bool = True, **filter: Unpack[FilterOptions]
+    ) -> FoundQuotes:
+        """A page of all the reviews behind one of `figures`, as the report quotes them."""
+        return self._read(lambda chosen: find_quotes(chosen, conditions, offset, limit, surest=surest), filter)
+
+    def tallies(self) -> Tallies:
+        """How many reviews each product has, and how many votes each rival and topic."""
+        return self._read(tallies, {})
+
     def html(self, catalog: CatalogOrPath | None = None, **filter: Unpack[FilterOptions]) -> str:
         """What `report.html` would hold for `summary`. Nothing is written."""
         return page(self.summary(catalog, **filter))
@@ -182,6 +197,10 @@ class Run:
     def columns(self) -> dict[str, dict[str, int]]:
         """What `where` can name: each column, with up to 1,000 of its commonest values and their numbers of reviews."""
         return self._read(lambda chosen: selection.columns(chosen.view), {})
+
+    def ranges(self) -> selection.Ranges:
+        """What `since`, `until` and `stars` can name."""
+        return self._read(selection.ranges, {})
 
     def corrections(self) -> list[Correction]:
         """The rows of `corrections.csv`, as written."""

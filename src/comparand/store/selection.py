@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TypedDict
 
 from comparand.errors import InputError
 from comparand.store.corrections import file_name
@@ -91,6 +92,21 @@ def columns(view: View) -> dict[str, dict[str, int]]:
         for name, value, reviews in tuples(sql, query, [list(_OWN_COLUMNS)]):
             found.setdefault(name, {})[value] = reviews
     return found
+
+
+class Ranges(TypedDict):
+    """The first and last day, if there are dates, and the number of reviews with each rating in whole stars."""
+
+    dates: list[str] | None
+    stars: dict[int, int]
+
+
+def ranges(selection: Selection) -> Ranges:
+    if selection.view.store.is_migrated:
+        return Ranges(dates=None, stars={})
+    ((first, last),) = tuples(selection.sql, "SELECT min(date)::VARCHAR, max(date)::VARCHAR FROM reviews")
+    stars = tuples(selection.sql, "SELECT stars, count(*) FROM reviews WHERE stars IS NOT NULL GROUP BY 1 ORDER BY 1")
+    return Ranges(dates=first and [first, last], stars=dict(stars))
 
 
 def _count_values(view: View, sql: Connection) -> None:

@@ -24,10 +24,11 @@ EXAMPLES = 3
 Key = tuple[Any, ...]
 
 # `sample` ranks the comparing reviews by a hash, so that the lowest are a uniform sample that is repeatable.
-_TABLES = """
+COMPARING = """
 CREATE TEMP TABLE comparing AS
 SELECT row_number() OVER (ORDER BY sample_key, review) AS sample, * FROM reviews SEMI JOIN verdicts USING (review);
-
+"""
+_TABLES = """
 CREATE TEMP VIEW scoped_reviews AS
 SELECT m.scope, c.* FROM comparing c
 JOIN members m ON m.product IS NOT DISTINCT FROM c.product AND m.source IS NOT DISTINCT FROM c.source;
@@ -60,7 +61,7 @@ class Cells:
         self.sql = sql
         days = ((scope.number, date, scope.timeline.period_of(date)) for scope in scopes for date in scope.dates)
         create(sql, "periods", {"scope": "INTEGER", "date": "DATE", "period": "INTEGER"}, days)
-        sql.execute(_TABLES)
+        sql.execute(COMPARING + _TABLES)
         self._cells: dict[Breakdown, defaultdict[int, dict[Key, tuple[int, list[int]]]]] = {}
         self._rows: dict[str, defaultdict[int, list[Key]]] = {}
 

@@ -61,7 +61,7 @@ def choose_quotes(selection: Selection, scopes: Sequence[Figures], budget: int) 
     examples = (cell[rank] for rank in range(EXAMPLES) for cell in cells if cell and rank < len(cell))
     candidates = itertools.islice(dict.fromkeys((*examples, *range(1, MOST_QUOTES + 1))), MOST_QUOTES)
     quotes, too_large = list[Quote](), 0
-    for text in _quotes(selection, candidates):
+    for text in quotes_of(selection, candidates):
         if (size := len(text.encode()) + 1) <= budget:
             quotes.append(json.loads(text))
             budget -= size
@@ -70,7 +70,7 @@ def choose_quotes(selection: Selection, scopes: Sequence[Figures], budget: int) 
     return sorted(quotes, key=lambda quote: (quote["source"] or "", quote["row"]))
 
 
-def _quotes(selection: Selection, samples: Iterable[int]) -> Iterator[str]:
+def quotes_of(selection: Selection, samples: Iterable[int]) -> Iterator[str]:
     """The JSON of each sampled review's quote, in order. The view keeps them for later filters."""
     sql, view = selection.sql, selection.view
     create(sql, "candidates", {"place": "INTEGER", "sample": "BIGINT"}, enumerate(samples))

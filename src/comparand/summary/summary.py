@@ -28,7 +28,7 @@ _FEWEST_QUOTE_BYTES = 300_000
 _SCORE = ", ".join(f"count(*) FILTER (preferred = '{winner}')" for winner in Preferred)
 
 
-def summarize(selection: Selection) -> Summary:
+def summarize(selection: Selection, *, quotes: bool = True) -> Summary:
     """The summary of the selected reviews. docs/report.md describes it. A selection can be summarised once."""
     sql, view, manifest = selection.sql, selection.view, selection.view.manifest
     find_context(selection)
@@ -71,7 +71,7 @@ def summarize(selection: Selection) -> Summary:
         ],
         "model": copy.deepcopy(manifest.model),
         "llm": _second_opinion(selection),
-        "quotes": choose_quotes(selection, figures, budget),
+        "quotes": choose_quotes(selection, figures, budget) if quotes else [],
     }
 
 

@@ -106,7 +106,6 @@ function reasonMarks(vote, topic) {
   return spans.map((span) => [...span.slice(0, 3), "reason"]);
 }
 
-// Each card is announced on `document` as a "quotecard" event, so that a page can add its own tools to it.
 function cardOf({ quote, votes }, filter, folding = IN_DRAWER) {
   const marks = votes.flatMap((vote) => [...vote.marks, ...reasonMarks(vote, filter.topic)]);
   if ("context" in filter && quote.context[filter.context]) marks.push([...quote.context[filter.context], "context"]);
@@ -133,7 +132,5 @@ function cardOf({ quote, votes }, filter, folding = IN_DRAWER) {
     }),
   );
   const verdicts = votes.map((vote) => verdictOf(vote, quote, filter));
-  const card = element("div", "card", element("div", "", ...verdicts), text, element("footer", "", element("cite", "", sourceOf(quote)), tools));
-  document.dispatchEvent(new CustomEvent("quotecard", { detail: { card, tools, quote, votes } }));
-  return card;
+  return element("div", "card", element("div", "", ...verdicts), text, element("footer", "", element("cite", "", sourceOf(quote)), tools));
 }

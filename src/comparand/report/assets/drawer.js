@@ -33,7 +33,8 @@ function showQuotes(filter, view) {
   byId("drawer-title").textContent = product ? `Reviews of ${product}` : "Reviews";
   byId("tally").textContent = tallyOf(filter);
   if (byId("search").value.trim() !== (filter.search ?? "")) byId("search").value = filter.search ?? "";
-  showControls(filter, view);
+  const votes = data.quotes.filter((quote) => inScope(quote, filter, view)).flatMap((quote) => quote.votes);
+  showControls(filter, votes.map((vote) => vote.rival), votes.flatMap((vote) => Object.keys(vote.topics)));
   byId("cards").replaceChildren();
   if (!drawer.open) drawer.showModal();
   byId("results").scrollTop = 0;
@@ -62,10 +63,9 @@ function showMore() {
   return cards;
 }
 
-function showControls(filter, view) {
-  const votes = data.quotes.filter((quote) => inScope(quote, filter, view)).flatMap((quote) => quote.votes);
-  const rivals = commonestFirst([...votes.map((vote) => vote.rival), filter.rival]);
-  const topics = commonestFirst([...votes.flatMap((vote) => Object.keys(vote.topics)), filter.topic]);
+function showControls(filter, rivalNames, topicNames) {
+  const rivals = commonestFirst([...rivalNames, filter.rival]);
+  const topics = commonestFirst([...topicNames, filter.topic]);
   const kinds = Object.entries(KINDS).filter(([kind]) => kind !== "rest" || filter.against === "rest");
   const named = rivals.map((name) => ["rival", name, name]);
   fillMenu("counterpart", "Anyone", [...named, ...kinds.map((kind) => ["against", ...kind])]);
