@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from comparand.cli import analyze, datasets, evaluate, extract, report, rivals, train
+from comparand.cli import analyze, datasets, evaluate, extract, report, rivals, serve, train
 from comparand.cli.terminal import MessageHandler, messages, safe
 from comparand.errors import ComparandError, ConflictError, DamagedError, InputError
 
@@ -16,6 +16,7 @@ for command in (
     analyze.analyze,
     rivals.rivals,
     report.report,
+    serve.serve,
     extract.extract,
     train.train,
     evaluate.evaluate,

@@ -1,0 +1,1 @@
+"""The local app: an HTTP API over a folder of runs, and the pages that use it."""
