@@ -162,8 +162,7 @@ takeOverDrawer((filter, view) => showQuotes(filter, view).catch(failed));
 followAddress();
 adopt();
 
-const check = attempt(() => checkVerdicts(conditionsOf({}, data.views[state.view])));
-document.querySelector(".masthead > div").append(h("button.action", { id: "check-verdicts", onclick: check }, "Check verdicts"));
+byId("check-verdicts").onclick = attempt(() => checkVerdicts(conditionsOf({}, data.views[state.view])));
 Promise.all([api("GET", `${runAddress}/filters`), api("GET", runAddress)]).then(([choices, status]) => {
   filters = filterBar(choices, applyFilter);
   (byId("picker")?.parentElement ?? document.querySelector(".masthead .wordmark")).after(filters.bar);
