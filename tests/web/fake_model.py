@@ -14,7 +14,7 @@ from run.fakes import FakeAnalysis
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.discovery import Discovery, NameEvidence, Quote
-from comparand.catalog.products import Products
+from comparand.catalog.products import InferredProduct, Products
 from comparand.run import analysis
 from comparand.web import jobs, work  # noqa: F401
 
@@ -41,7 +41,9 @@ def discover(models, reviews, product):
         for name, n in Counter(name for name, _ in found).most_common()
     ]
     names = [*(each.name for each in rivals), *(product or review.product or "" for review in reviews)]
-    return Discovery(Catalog().including(names), Products(), tuple(rivals), (), len(reviews), len(reviews))
+    inferred = [InferredProduct(source="unnamed.csv", product="Tunely", basis="text")]
+    products = Products(inferred=[each for each in inferred if each.source == reviews[0].source])
+    return Discovery(Catalog().including(names), products, tuple(rivals), (), len(reviews), len(reviews))
 
 
 analysis.Analysis, work.discover, work.open_models = HeldAnalysis, discover, lambda: None

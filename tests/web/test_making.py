@@ -26,6 +26,15 @@ def test_a_file_becomes_a_run_with_the_rivals_that_were_confirmed(client, folder
     assert not (folder / "My-reviews" / ".comparand-plan").exists()
 
 
+def test_the_confirmed_product_holds_for_its_file_and_not_for_later_ones(client, tmp_path):
+    run = upload(client, write_csv(tmp_path / "unnamed.csv", ["text"], [["It is better than Lumo"]]))
+    work(client, run, "discovery")
+    work(client, run, "analysis")
+    client.put(f"{run}/files/rival.csv", content=b"text,product\nI use it every day,Lumo\n")
+    work(client, run, "analysis")
+    assert client.get(f"{run}/tallies").json()["products"] == {"Tunely": 1, "Lumo": 1}
+
+
 def test_an_unusable_file_says_why_and_stays_until_it_is_mended_or_removed(client, tmp_path):
     (tmp_path / "empty.csv").touch()
     run = upload(client, tmp_path / "empty.csv", write_csv(tmp_path / "a.csv", ["id", "rating"], [[1, 5], [2, 4]]))

@@ -145,6 +145,7 @@ def _run(folder: RunFolder, request: Request, settings: Settings, previous: Stor
             engine=engine,
             progress=request.progress,
             options=ReadOptions(**request.reading),
+            products=request.products,
             anchors=anchors,
             second_opinion=request.second_opinion(previous.manifest.llm if previous and what.get("base") else None),
             **what,

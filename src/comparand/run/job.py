@@ -51,12 +51,13 @@ class Job:
     options: ReadOptions
     product: str | None
     catalog: Catalog | None
+    products: Products = field(default_factory=Products)
     base: Manifest | None = None
     anchors: dict[str, str] = field(default_factory=dict)
     second_opinion: SecondOpinion | None = None
 
     def __post_init__(self) -> None:
-        names = self.catalog and replace(self.catalog, topics={}).to_toml()
+        names = self.catalog and [replace(self.catalog, topics={}).to_toml(), self.products.model_dump()]
         settings = self.settings.model_dump(exclude={"catalog"})
         judge = (self.model["fingerprint"], version("comparand"))
         name = digest(
@@ -132,7 +133,9 @@ class Job:
 
     def _names(self, sources: Sequence[Source], shards: Sequence[Shard], new_shards: Sequence[Shard]) -> Names:
         """Discover the rivals and infer the products, where they are not given. A resumed job keeps what it found."""
-        given = self.catalog and Names(catalog=self.catalog, products=self.base.products if self.base else Products())
+        given = self.catalog and Names(
+            catalog=self.catalog, products=self.base.products if self.base else self.products
+        )
         if given and (self.product or not new_shards):
             return given
         path, step = (

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self, TypedDict
 from pydantic import BaseModel, Field, InstanceOf, StringConstraints, ValidationError
 
 from comparand.catalog.catalog import Catalog
+from comparand.catalog.products import Products
 from comparand.errors import InputError
 from comparand.judging.llm.asking import Confirm
 from comparand.judging.llm.endpoint import Endpoint
@@ -27,6 +28,7 @@ _EXPECTED = {
     "product": "a name",
     "rivals": "a list of names",
     "catalog": "a Catalog or the path of one",
+    "products": "what a discovery found",
     "model": "a model's name or folder",
     "min_confidence": "a number from 0 to 1",
     "gate": "True or False",
@@ -49,6 +51,7 @@ class AnalysisOptions(TypedDict, total=False):
         product: The reviewed product of every row. Default: the product column.
         rivals: Names that are added to the catalog. With neither these nor a catalog, the rivals are discovered.
         catalog: A `Catalog`, or the path of one.
+        products: For a new run with a catalog, the files' products as an earlier discovery inferred them.
         model: A model's name, or a folder that `comparand train` wrote.
         min_confidence: Verdicts below this are left out. Default: 0.
         gate: False gives every sentence to the model.
@@ -69,6 +72,7 @@ class AnalysisOptions(TypedDict, total=False):
     product: str | None
     rivals: Iterable[str] | None
     catalog: Catalog | StrPath | None
+    products: Products | None
     model: StrPath | None
     min_confidence: float | None
     gate: bool | None
@@ -103,6 +107,7 @@ class Request(BaseModel, frozen=True, extra="forbid"):
     product: _Name | None = None
     rivals: list[_Name] = []
     catalog: InstanceOf[Catalog] | Path | None = None
+    products: Products = Products()
     model: _Name | Path | None = None
     min_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
     gate: bool | None = None

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.discovery import NameEvidence
+from comparand.catalog.products import Products
 from comparand.judging.llm.asking import Estimate
 from comparand.reading.options import ReadOptions
 from comparand.store.manifest import Record
@@ -58,6 +59,7 @@ class Plan(Record, frozen=True):
     options: Options = Options()
     proposal: Proposal | None = None
     catalog: Catalog | None = None
+    products: Products | None = None
     llm: Llm | None = None
     estimate: Estimate | None = None
     problem: Problem | None = None

@@ -49,7 +49,7 @@ def propose(folder: Path, files: list[str], plan: Plan, progress: Progress) -> P
         reviews=found.reviews,
         sampled=found.sampled,
     )
-    return plan.model_copy(update={"proposal": proposal, "catalog": found.catalog})
+    return plan.model_copy(update={"proposal": proposal, "catalog": found.catalog, "products": found.products})
 
 
 def analyse(folder: Path, files: list[str], plan: Plan, progress: Progress) -> None:
@@ -58,12 +58,8 @@ def analyse(folder: Path, files: list[str], plan: Plan, progress: Progress) -> N
     if (run := Run(folder)).finished:
         run.add(files, **options)
         return
-    # The analysis would infer the product anew, and must not arrive at another than the one that was confirmed.
-    if plan.proposal and len(plan.proposal.products) == 1:
-        name = plan.proposal.products[0].name
-        options["product"] = options["product"] or (name if plan.proposal.notes else None)
     # Only an unfinished attempt, with other columns or rivals, is there to be overwritten.
-    Run.create(files, folder, overwrite=True, catalog=plan.catalog, **options)
+    Run.create(files, folder, overwrite=True, catalog=plan.catalog, products=plan.products, **options)
 
 
 class _NotAllowedError(Exception):

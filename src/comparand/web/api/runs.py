@@ -128,7 +128,11 @@ def preview_file(entry: TheRun, file: str, rows: Annotated[int, Query(ge=0, le=5
         found = preview(path, entry.reading, source=file, rows=rows)
     except InputError as error:
         return FilePreview(name=file, size=path.stat().st_size, problem=Problem.of(error))
-    known = (manifest := entry.manifest) and sha256(path) in {source.digest for source in manifest.sources}
+    notes, manifest = list(found.notes), entry.manifest
+    if manifest and sha256(path) in {source.digest for source in manifest.sources}:
+        notes = ["The run already has this file, so it adds nothing."]
+    elif product := entry.plan.options.product or (manifest and manifest.settings.product):
+        notes.append(f"Every review is taken to be of {product}. To name another, see the product option.")
     return FilePreview(
         name=file,
         size=path.stat().st_size,
@@ -137,7 +141,7 @@ def preview_file(entry: TheRun, file: str, rows: Annotated[int, Query(ge=0, le=5
         rows=[[cell[:_LONGEST_CELL] for cell in row] for row in found.rows],
         mapping=found.mapping,
         categories=found.categories,
-        notes=["The run already has this file, so it adds nothing."] if known else found.notes,
+        notes=notes,
         problem=Problem.of(found.error) if found.error else None,
     )
 
