@@ -210,7 +210,7 @@ def test_the_address_holds_the_product_section_filter_and_search(show, wide):
     page.click("[data-section=releases]:visible td [data-q]")
     unsearched = page.inner_text("#tally")
     page.type("#search", "no such")
-    address = page.url
+    address = page.evaluate("location.href")
     page.reload()
     assert (page.input_value("#search"), page.inner_text("#tally"), page.url) == ("no such", "0 votes", address)
     assert page.inner_text(".eyebrow:visible") == headline
