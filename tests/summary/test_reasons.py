@@ -27,12 +27,12 @@ def test_reasons_anywhere_in_the_review_are_counted_and_marked():
     summary = summary_of([FINDING])
     assert losses(summary) == {"ads": 1, "reliability": 1, "other aspects": 1}
     (quote,) = summary["quotes"]
-    marks = [mark for mark in quote["votes"][0]["marks"] if mark[3] == "reason"]
-    assert [quote["passages"][at]["text"][start:end] for at, start, end, _ in marks] == [
-        "crashes",
-        "commercials",
-        "icon",
+    reasons = quote["votes"][0]["reasons"]
+    assert [(quote["passages"][at]["text"][start:end], topic) for at, start, end, topic in reasons][:2] == [
+        ("crashes", "reliability"),
+        ("commercials", "ads"),
     ]
+    assert [quote["passages"][at]["text"][start:end] for at, start, end, _ in reasons[2:]] == ["icon"]
 
 
 def test_a_catalog_without_topics_takes_the_learned_ones():

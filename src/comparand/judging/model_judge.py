@@ -10,7 +10,7 @@ from comparand.judging.results import JudgedReview
 from comparand.judging.sentences import ParsedReview, Sentence
 from comparand.judging.windows import WINDOW, Window, windows
 from comparand.model.outputs import Decision, Decisions
-from comparand.records import Against, Preferred, Reason, Review, Span, Verdict
+from comparand.records import Against, Comparison, Preferred, Reason, Review, Span, Verdict
 
 # A sentence this likely to have a counterpart is evidence for a verdict, beside the likeliest one.
 _EVIDENCE = 0.5
@@ -73,13 +73,14 @@ class ModelJudge(ReviewJudge):
     def _result(self, parsed: ParsedReview, answers: _Answers) -> JudgedReview:
         review, evidence = parsed.review, _evidence(parsed.sentences, answers)
         reasons = {key: answer.reasons() for key, answer in answers.items()}
-        lines = []
+        lines: list[Comparison] = []
         for sentence in parsed.sentences:
             named = sentence.rivals()
             counterparts = []
             for key, answer in answers.items():
                 if sentence in evidence[key]:
-                    decision = replace(answer.decision, explicit=sentence.reading.explicit)
+                    both_named = bool(answer.name) and any(m.product == review.product for m in sentence.own_mentions())
+                    decision = replace(answer.decision, explicit=both_named or sentence.reading.explicit)
                     mentions = tuple(named.pop(answer.name)) if answer.name else ()
                     counterparts.append(
                         Counterpart(key[0], decision, key[1], mentions, _within(sentence, reasons[key]))

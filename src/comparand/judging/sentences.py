@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from comparand.catalog.names import Mention, NameFinder
 from comparand.model.outputs import Reading
@@ -10,6 +10,8 @@ from comparand.records import Quintuple, Review, Span
 from comparand.text.markup import own_words
 from comparand.text.masking import Entity, Question
 from comparand.text.sentences import split_sentences
+
+_UNREAD = Reading()
 
 
 @dataclass(slots=True, eq=False)
@@ -26,7 +28,7 @@ class Sentence:
     end: int
     passage: tuple[int, int]
     mentions: list[Mention]
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = _UNREAD
     quintuples: Sequence[Quintuple] = ()
     likely: bool = False
     """Whether it may compare with some counterpart."""

@@ -21,14 +21,14 @@ def add_emoji(network: Network, tokenizer: Tokenizer) -> Tokenizer:
         return tokenizer
     content, transformer = json.loads(tokenizer.to_str()), network.encoder.transformer
     vocabulary, table = content["model"]["vocab"], transformer.get_input_embeddings().weight.detach()
-    vectors = []
+    vectors: list[torch.Tensor] = []
     for emoji in map(chr, chain(*_BLOCKS)):
         words = [word for word in unicodedata.name(emoji, "").lower().split() if word not in _FILLERS]
         if words and unicodedata.category(emoji) == "So" and emoji not in vocabulary:
             vocabulary[emoji] = len(table) + len(vectors)
             vectors.append(table[tokenizer.encode(" ".join(words), add_special_tokens=False).ids].mean(0))
     added = torch.nn.functional.normalize(torch.stack(vectors)) * table.norm(dim=1).median()
-    transformer.set_input_embeddings(torch.nn.Embedding.from_pretrained(torch.cat([table, added])))
+    transformer.set_input_embeddings(torch.nn.Embedding.from_pretrained(torch.cat([table, added])))  # type: ignore[no-untyped-call]
     transformer.config.vocab_size = len(table) + len(added)
 
     grown: Tokenizer = Tokenizer.from_str(json.dumps(content))

@@ -58,8 +58,8 @@ class _Layer(nn.Module):
         query, key, value = self.project(self.norms[1](states)).view(rows, length, 3, _HEADS, -1).permute(2, 0, 3, 1, 4)
         scores = query @ key.transpose(2, 3) * (_WIDTH // _HEADS) ** -0.5
         weights = torch.where(mask[:, None, None] > 0, scores, IMPOSSIBLE).softmax(-1)
-        attended: Tensor = self.attended((weights @ value).transpose(1, 2).flatten(2))
-        return states + attended
+        attended: Tensor = states + self.attended((weights @ value).transpose(1, 2).flatten(2))
+        return attended
 
 
 class Gate(nn.Module):
@@ -109,10 +109,9 @@ def _fitted(encoded: Sequence[Sequence[int]], words: Tensor, chances: Floats, ra
     pool_dropout(gate)
     # Square roots of the odds spread out the small chances, which say much about the rare comparisons.
     wanted = (torch.from_numpy(chances).logit(1e-4) / 2).sigmoid()
-    data = [
-        (batch, *map(torch.from_numpy, padded_ids([encoded[index] for index in batch], 4).values()))
-        for batch in batches([len(ids) for ids in encoded], _BATCH_TOKENS)
-    ]
+    grouped = batches([len(ids) for ids in encoded], _BATCH_TOKENS)
+    arrays = ((batch, padded_ids([encoded[index] for index in batch], 4)) for batch in grouped)
+    data = [(batch, torch.from_numpy(each["ids"]), torch.from_numpy(each["mask"])) for batch, each in arrays]
     optimizer = torch.optim.AdamW(gate.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, _RATE, total_steps=_EPOCHS * len(data) + 20, pct_start=0.1

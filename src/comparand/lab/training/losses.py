@@ -34,7 +34,7 @@ def total_loss(network: Network, batch: Sequence[Instance]) -> Tensor:
     arrays = padded([instance.tokens for instance in batch], PADDING)
     inputs = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
     tokens, sentence, opinions, names, verdicts, states, words = network.encoder(**inputs)
-    judged = verdicts.new_zeros(())
+    judged: Tensor = verdicts.new_zeros(())
     if network.judge:
         outputs = network.judge(states, words, verdicts, inputs["roles"], inputs["mask"])
         decided, _, reasons, vectors, topics, explicit = (each.float() for each in outputs)

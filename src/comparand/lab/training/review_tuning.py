@@ -103,8 +103,11 @@ class DevReviews:
         return np.where(compared, chances[..., :_NOT_COMPARED].argmax(-1), _NOT_COMPARED)
 
     def _likelihood(self, thresholds: Thresholds) -> float:
-        known = self._gold != _UNKNOWN
-        return float(np.log(self._chances(thresholds)[known, self._gold[known]] + 1e-9).sum())
+        """Of the given verdicts being right or wrong. The many easy cases of no comparison would swamp those."""
+        likeliest = self._logits.argmax(-1)
+        given = (self._gold != _UNKNOWN) & (likeliest != _NOT_COMPARED)
+        confidence = self._chances(thresholds).max(-1)[given]
+        return float(np.log(np.where(likeliest[given] == self._gold[given], confidence, 1 - confidence) + 1e-9).sum())
 
     def _reason_pairs(self, thresholds: Thresholds) -> Iterator[tuple[list[_Placed], list[_Placed]]]:
         """The labelled and the found reasons of each verdict that has labelled ones."""
