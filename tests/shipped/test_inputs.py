@@ -11,14 +11,8 @@ from comparand.cli.main import app
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 CASES = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
-KNOWN_WRONG = {
-    "emoji_verdicts.csv",
-    "greater_than.csv",
-    "one_file_per_app",
-    "product_letter_case.csv",
-    "short_reviews_many_languages.csv",
-    "update_reverses.csv",
-}
+# Its reviews are in languages that no shipped model was taught, so they cast no vote.
+KNOWN_WRONG = {"short_reviews_many_languages.csv"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["file"] for case in CASES])
