@@ -25,7 +25,7 @@ _REVIEWS_AT_ONCE = 1000
 class Analyzer:
     """Finds comparisons in English and Chinese text, picking the language for each sentence.
 
-    `model` is `default` or a folder that `comparand train` wrote. `device` is `auto`, `cpu` or `cuda`.
+    `model` is `default`, `large` or a folder that `comparand train` wrote. `device` is `auto`, `cpu` or `cuda`.
     With `llm`, a model at the OpenAI-compatible server `llm_url`, `analyze` and `verdicts` ask it for a second opinion
     on up to `llm_limit` reviews a call. They then read all their reviews before they give the first result.
     Wrong arguments and unusable files raise `InputError`.

@@ -46,7 +46,7 @@ def analyze(
         typer.Option("--add", help="Add the files to the run in DIR. With none, look for names new to its catalog."),
     ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in DIR.")] = False,
-    model: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="The model.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="default, large, or a folder.")] = None,
     min_confidence: Annotated[
         float | None, typer.Option(metavar="0..1", help="Leave out less confident votes.")
     ] = None,

@@ -17,7 +17,7 @@ _ELEMENTS = ("subject", "object", "aspect", "opinion")
 
 def extract(
     sentences: Annotated[list[str] | None, typer.Argument(help="With none, each line of stdin is one.")] = None,
-    model: Annotated[str, typer.Option(metavar="NAME|DIR", help="A folder that `train` wrote.")] = "default",
+    model: Annotated[str, typer.Option(metavar="NAME|DIR", help="default, large, or a folder.")] = "default",
     device: Annotated[str, typer.Option(metavar="auto|cpu|cuda")] = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines on a terminal too.")] = False,
 ) -> None:

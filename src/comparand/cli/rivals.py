@@ -24,7 +24,7 @@ def rivals(
     product: Annotated[
         str | None, typer.Option(metavar="NAME", help="The reviewed product of every row. Default: worked out.")
     ] = None,
-    model: Annotated[str, typer.Option(metavar="NAME|DIR", help="The model.")] = "default",
+    model: Annotated[str, typer.Option(metavar="NAME|DIR", help="default, large, or a folder.")] = "default",
     text_column: Annotated[str | None, _column("review text")] = None,
     title_column: Annotated[str | None, _column("titles")] = None,
     product_column: Annotated[str | None, _column("reviewed products")] = None,
