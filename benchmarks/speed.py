@@ -1,9 +1,9 @@
 """Measure `comparand analyze` against T5-base, side by side, on an otherwise idle machine.
 
-    python benchmarks/speed.py REVIEWS [--large]
+    python benchmarks/speed.py REVIEWS [--large] [--baseline CHECKOUT]
 
 REVIEWS is the folder of review files (see docs/model-card.md). Needs the `train` extra, and Linux or macOS.
-Writes benchmarks/results/speed.json.
+CHECKOUT is another commit's work tree, to run beside this one. Writes benchmarks/results/speed.json.
 """
 
 import argparse
@@ -40,7 +40,6 @@ OTHERS = [
 CHINESE, CHINESE_STEP = "phones_zh", 6
 T5_SENTENCES, T5_BATCH = 192, 32
 HERE = Path(__file__).parent
-Votes = set[tuple[Any, ...]]
 
 # The real command, with a stopwatch around each call into ONNX Runtime. The cores make calls side by side.
 _TIMED = """
@@ -77,7 +76,7 @@ def sentences_of(reviews: Iterable[Review]) -> list[str]:
     return [text[start:end] for text in texts for start, end in split_sentences(text)]
 
 
-def analyze(path: Path, *flags: str) -> tuple[Run, Votes]:
+def analyze(path: Path, *flags: str) -> Run:
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         call = [sys.executable, "-c", _TIMED, "analyze", str(path), "-o", out, *flags]
@@ -87,15 +86,12 @@ def analyze(path: Path, *flags: str) -> tuple[Run, Votes]:
         printed = log.read()
         if status:
             raise SystemExit(printed)
-        with Path(out, "verdicts.jsonl").open(encoding="utf-8") as lines:
-            votes = {
-                (each["row"], each["against"], each["rival"], each["preferred"]) for each in map(json.loads, lines)
-            }
+        votes = Path(out, "verdicts.jsonl").read_bytes().count(b"\n")
         reviews = json.loads(Path(out, "summary.json").read_text(encoding="utf-8"))["reviews"]["read"]
     sentences = sum(len(sentences_of([review])) for review in read_reviews(path))
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     inside = float(printed.split()[-1])
-    return Run(reviews, sentences, round(seconds, 2), round(inside, 2), round(peak), len(votes)), votes
+    return Run(reviews, sentences, round(seconds, 2), round(inside, 2), round(peak), votes)
 
 
 def t5_sentences_a_second(sentences: list[str]) -> float:
@@ -121,11 +117,14 @@ def t5_sentences_a_second(sentences: list[str]) -> float:
     return T5_SENTENCES / sum(seconds[1:])
 
 
-def start_up(*arguments: str) -> float:
+def wall_seconds(*arguments: str, times: int = 1, checkout: Path | None = None) -> float:
+    environment = os.environ | ({"PYTHONPATH": str(checkout / "src")} if checkout else {})
     seconds = []
-    for _ in range(5):
+    for _ in range(times):
         start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "comparand", *arguments], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-m", "comparand", *arguments], check=True, capture_output=True, env=environment
+        )
         seconds.append(time.perf_counter() - start)
     return round(statistics.median(seconds), 2)
 
@@ -144,14 +143,10 @@ def processor() -> str:
     return ", ".join([f"{os.cpu_count()} cores", named[1] if named else platform.processor(), *kernels])
 
 
-def kept(gated: Votes, ungated: Votes) -> float:
-    return round(100 * len(gated & ungated) / len(ungated), 1)
-
-
 def ten_times(folder: Path, base: Run, scratch: Path) -> dict[str, Any]:
     # A child's peak memory starts at its parent's, so the table is made without holding its reviews.
     reviews = islice(read_reviews([folder / f"{name}.csv.gz" for name in OTHERS]), 10 * base.reviews)
-    large, _ = analyze(write_table(scratch / "large.csv", reviews), *RIVALS)
+    large = analyze(write_table(scratch / "large.csv", reviews), *RIVALS)
     slowdown = large.seconds / large.sentences / (base.seconds / base.sentences)
     return {**asdict(large), "time_a_sentence": round(slowdown, 2), "memory": round(large.peak_mb / base.peak_mb, 2)}
 
@@ -160,30 +155,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reviews", type=Path)
     parser.add_argument("--large", action="store_true", help="also run ten times as many reviews")
+    parser.add_argument("--baseline", type=Path, metavar="CHECKOUT", help="also time this work tree")
     args = parser.parse_args()
     path = args.reviews / f"{MAIN}.csv.gz"
-    gated, gated_votes = analyze(path, *RIVALS)
-    ungated, ungated_votes = analyze(path, *RIVALS, "--no-gate")
+    gated = analyze(path, *RIVALS)
     with tempfile.TemporaryDirectory() as scratch:
+        call = ["analyze", str(path), "-o"]
+        seconds = {"rivals": wall_seconds("rivals", str(path)), "no_flags": wall_seconds(*call, f"{scratch}/new")}
+        if args.baseline:
+            seconds["baseline"] = wall_seconds(*call, f"{scratch}/listed", *RIVALS, checkout=args.baseline)
+            seconds["baseline_no_flags"] = wall_seconds(*call, f"{scratch}/old", checkout=args.baseline)
         sample = islice(read_reviews(args.reviews / f"{CHINESE}.csv.gz"), 0, None, CHINESE_STEP)
         table, catalog = write_table(Path(scratch, "zh.csv"), sample), HERE.parent / f"labels/catalogs/{CHINESE}.toml"
-        chinese, chinese_votes = analyze(table, "--catalog", str(catalog))
-        _, chinese_ungated_votes = analyze(table, "--catalog", str(catalog), "--no-gate")
+        chinese = analyze(table, "--catalog", str(catalog))
         large = ten_times(args.reviews, gated, Path(scratch)) if args.large else None
-    starts = {"help": start_up("--help"), "extract": start_up("extract", "The D80 is faster than the D70.")}
+    seconds["help"] = wall_seconds("--help", times=3)
+    seconds["extract"] = wall_seconds("extract", "The D80 is faster than the D70.", times=3)
     t5 = t5_sentences_a_second(sentences_of(read_reviews(path))) * gated.reviews / gated.sentences
     results = {
         "hardware": processor(),
-        "runs": {"gated": asdict(gated), "no_gate": asdict(ungated), "chinese": asdict(chinese), "large": large},
+        "runs": {"gated": asdict(gated), "chinese": asdict(chinese), "large": large},
         "t5_reviews_a_second": round(t5, 2),
         "times_t5": round(gated.reviews / gated.seconds / t5, 1),
-        "times_t5_no_gate": round(ungated.reviews / ungated.seconds / t5, 1),
         "percent_outside_onnx": round(100 * (1 - gated.onnx_seconds / gated.seconds), 1),
-        "percent_of_votes_kept": {
-            "en": kept(gated_votes, ungated_votes),
-            "zh": kept(chinese_votes, chinese_ungated_votes),
-        },
-        "start_up_seconds": starts,
+        "seconds": seconds,
     }
     text = json.dumps(results, indent=1) + "\n"
     (HERE / "results" / "speed.json").write_text(text)
