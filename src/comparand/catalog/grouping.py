@@ -10,7 +10,7 @@ from comparand.catalog.folding import name_key
 from comparand.catalog.homonyms import common_words, dictionary
 from comparand.catalog.names import opening
 from comparand.catalog.sample import Place, Sample
-from comparand.catalog.spellings import abbreviates, ends_with, is_initials, starts_with
+from comparand.catalog.spellings import abbreviates, ends_with, is_initials, sounds_like, starts_with
 
 _MOST_PRODUCTS, _LONGEST_PRODUCT_NAME = 200, 4
 # A name is a maker's model if it follows the maker's name in this share of its mentions, and at least twice.
@@ -235,6 +235,11 @@ def join_rivals(groups: Sequence[Group], makers: Mapping[Candidate, Candidate], 
     for each in names:
         longer = [other for other in names if ends_with(other.name, each.name)]
         related = [other for other in names if starts_with(each.name, other.name) or abbreviates(each.name, other.name)]
+        related += [
+            other
+            for other in names
+            if len(other.places) >= 10 * len(each.places) and sounds_like(each.name, other.name)
+        ]
         related += [makers[each]] if makers.get(each) in by_name else longer if len(longer) == 1 else []
         if related and root(related[0]) is not each and by_name[each] not in fixed:
             parent[each] = related[0]

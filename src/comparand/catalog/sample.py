@@ -22,6 +22,7 @@ from comparand.text.sentences import split_sentences
 
 _MOST_REVIEWS, _MOST_CHARACTERS, _CHARACTERS_OF_A_REVIEW = 40_000, 5_000_000, 2_000
 _MOST_PRODUCT_VALUES, _REVIEWS_FOR_LANGUAGE = 100_000, 200
+_SHORTEST_REPEAT = 100
 _WIDE = re.compile("[\u2e80-\ud7ff]")
 # How much of a sentence is kept on each side of a name, in tokens: for tagging it, and for judging it.
 _SNIPPET_TOKENS, _PASSAGE_TOKENS = 14, 26
@@ -95,7 +96,12 @@ class Sample:
         self._named: dict[str | None, bool] = {}
         chosen = heapq.nsmallest(_MOST_REVIEWS, self._keyed(reviews), key=lambda pair: pair[0])
         fitting = bisect_right(list(accumulate(len(review.text) for _, review in chosen)), _MOST_CHARACTERS)
-        self.reviews = [replace(each, text=plain(own_words(each.text)).text) for _, each in chosen[:fitting]]
+        # The analysis counts a repeated review once, so its names must not gain from the repeats.
+        distinct = {
+            (each.text, each.product) if len(each.text) >= _SHORTEST_REPEAT else number: each
+            for number, (_, each) in enumerate(chosen[:fitting])
+        }
+        self.reviews = [replace(each, text=plain(own_words(each.text)).text) for each in distinct.values()]
         self.unnamed_sources = [source for source, named in self._named.items() if not named]
         self._sentences: dict[int, list[tuple[int, int]]] = {}
         self._chances: dict[str, float] = {}

@@ -71,3 +71,9 @@ def is_misspelling(key: str, right: str) -> bool:
     allowed = 0 if len(right) < 5 else 1 if len(right) < 8 else 2
     alike = key[0] == right[0] and key.isascii() and key.isalpha() and right.isalpha()
     return alike and OSA.distance(key, right, score_cutoff=allowed) <= allowed
+
+
+def sounds_like(name: str, other: str) -> bool:
+    """Whether two names of some length differ only in their vowels and doubled letters: "Tweenly" and "Twinnly"."""
+    one, two = (re.sub(r"(.)\1+", r"\1", re.sub("(?<=.)[aeiouy]", "", name_key(each))) for each in (name, other))
+    return one == two and len(one) >= 4 and one.isascii() and one.isalpha()

@@ -13,7 +13,7 @@ from comparand.records import Review
 _TOKENS = 36_000
 _REVIEWS_A_ROUND, _MOST_REVIEWS, _MOST_REVIEWS_GATED = 5, 60, 300
 _TRIALS_A_ROUND = 10
-LEAST_SHARE = 0.2
+LEAST_SHARE = 0.32
 """A rival is compared in at least this share of the reviews that name it."""
 # The leaders' order decides the report's headline, so they are sampled until it is clear.
 _LEADERS = 6
@@ -130,6 +130,6 @@ def _is_open(trial: Trial, leaders: Sequence[Trial], least: int) -> bool:
         or high * trial.reviews < least
     ):
         return False
-    if len(trial.answers) < 2 * _REVIEWS_A_ROUND or (low < LEAST_SHARE and len(trial.answers) < _MOST_REVIEWS // 3):
+    if len(trial.answers) < 2 * _REVIEWS_A_ROUND or (low < LEAST_SHARE and len(trial.answers) < _MOST_REVIEWS // 2):
         return True
     return any(other is not trial and low <= other.estimate / trial.reviews <= high for other in leaders)
