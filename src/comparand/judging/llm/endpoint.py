@@ -68,7 +68,7 @@ class Endpoint:
         if not (self.key.isascii() and self.key.isprintable()):
             raise InputError(f"{self.key_variable} holds a character that no key has. Set it again.")
         if find_spec("openai") is None:
-            raise InputError("A second opinion needs the llm extra: pip install 'comparand[llm]'.")
+            raise InputError('A second opinion needs the llm extra. In a clone of comparand, run: pip install ".[llm]"')
 
 
 class Chat:
