@@ -119,17 +119,18 @@ def rule(pattern):
 
 @rule(
     r"(?:\w+ is compared most with|Across 2 products, the rivals? compared most (?:is|are)) (.+?)"
-    r"(?:, and usually (\w+))?"
+    r"(?:, and (usually wins|usually loses|is ahead|is behind))?"
 )
-def headline(shown, leaders, usually):
+def headline(shown, leaders, claim):
     most = max(row[0] for row in shown.named.values())
     assert most >= 5
     assert names(leaders) == [name for name, row in shown.named.items() if row[0] == most]
     assert shown.product not in leaders
-    if usually:
-        _, losses, wins, *_ = shown.named[leaders]
+    if claim:
+        votes, losses, wins, *_ = shown.named[leaders]
         assert wins + losses >= 20
-        assert clear(wins, losses) if usually == "wins" else clear(losses, wins)
+        assert clear(wins, losses) if claim in ("usually wins", "is ahead") else clear(losses, wins)
+        assert claim.startswith("usually") == (2 * max(wins, losses) > votes)
 
 
 @rule(r"Too few reviews name a rival to say which one matters most|No named rival has more than (\d) votes?\.")

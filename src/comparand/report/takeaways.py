@@ -78,8 +78,10 @@ def ranked(priorities: Sequence[types.Priority], side: Side) -> Sequence[types.P
 
 
 def shortlist(priorities: Sequence[types.Priority], side: Side) -> list[types.Priority]:
-    """The first three topics to fix or to protect that have enough votes. A clear strength is nothing to fix first."""
-    return [row for row in priorities if row[side] >= FEWEST_TO_NAME and (side == "wins" or lean(row) <= 0)][:3]
+    """The first three topics to fix or to protect that have enough votes. One that we mostly win is nothing to fix first."""
+    return [
+        row for row in priorities if row[side] >= FEWEST_TO_NAME and (side == "wins" or row["wins"] <= row["losses"])
+    ][:3]
 
 
 def leading(topics: Sequence[types.Topic], side: int) -> list[str]:
