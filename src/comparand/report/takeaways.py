@@ -78,7 +78,7 @@ def ranked(priorities: Sequence[types.Priority], side: Side) -> Sequence[types.P
 
 
 def shortlist(priorities: Sequence[types.Priority], side: Side) -> list[types.Priority]:
-    """The first three topics to fix or to protect that have enough votes. One that we mostly win is nothing to fix first."""
+    """The first three topics to fix or to protect that have enough votes. One mostly won is nothing to fix."""
     return [
         row for row in priorities if row[side] >= FEWEST_TO_NAME and (side == "wins" or row["wins"] <= row["losses"])
     ][:3]
