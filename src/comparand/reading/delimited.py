@@ -1,4 +1,7 @@
-"""CSV, TSV and plain text."""
+"""CSV, TSV and plain text.
+
+Sniffers take the commas of prose for a table's, so each delimiter is tried and judged by the header and rows it gives.
+"""
 
 import csv
 import re
@@ -12,7 +15,6 @@ from comparand.reading.grids import grid_table, named_header, usual_width
 from comparand.reading.options import ReadOptions
 from comparand.reading.streams import TextFile
 from comparand.reading.tables import (
-    HEAD_CHARS,
     HEAD_RECORDS,
     MAX_COLUMNS,
     MAX_RECORD,
@@ -24,10 +26,11 @@ from comparand.reading.tables import (
 )
 
 _ONE_COLUMN = "\x1f"  # The csv module needs some delimiter.
-_DELIMITERS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
-_SPELLINGS = {**_DELIMITERS, "\\t": "\t", "none": _ONE_COLUMN}
+_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "pipe"}
+_SPELLINGS = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t", "none": _ONE_COLUMN}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_SNIFFED_CHARS = 20_000
+_HEAD_CHARS = 4_000_000
+_TRIAL_LINES, _TRIAL_ROWS = 2_000, 100
 _MAX_REPAIRED_LINE = 50_000
 
 
@@ -38,83 +41,75 @@ class _Dialect:
     spaced: bool = False
     """Whether a space follows each delimiter."""
     width: int = 0
+    """Cells in a row; 0 while that is unknown."""
 
 
 def delimited_table(file: TextFile, options: ReadOptions) -> Table:
-    lines = list(_bounded(file.lines(Stats()), HEAD_CHARS))
+    lines = list(_head(file.lines(Stats())))
     hint = _EXCEL_HINT.fullmatch(lines[0])
-    skipped = 1 if hint else 0
+    first = 1 if hint else 0
+    trial = lines[first:_TRIAL_LINES]
     named = options.delimiter if options.delimiter is not None else hint and hint[1]
-    delimiter = _sniffed(lines, options) if named is None else _SPELLINGS.get(named.lower(), named)
+    delimiter = _find_delimiter(trial, options) if named is None else _SPELLINGS.get(named.lower(), named)
     if len(delimiter) != 1 or delimiter in '"\r\n\x00':
         expected = "one character, or comma, semicolon, tab, pipe or none"
         raise UnusableError(f"cannot be split at {named!r}. Expected {expected}.", "delimiter")
-    is_plain = ".txt" in file.path.name.lower() or bool(options.delimiter)
-    dialect = _dialect(lines[skipped:], delimiter, options, is_plain=is_plain)
+    dialect, header = _dialect(trial, delimiter, options)
+    format = f"CSV, {_NAMES.get(delimiter, repr(delimiter))}"
+    if delimiter == _ONE_COLUMN:
+        is_plain = ".txt" in file.path.name.lower() or options.delimiter or not dialect.quoted
+        dialect = replace(dialect, quoted=bool(header is not None or options.header or not is_plain))
+        format = "CSV, one column" if dialect.quoted else "text, one review a line"
 
     def grid(stats: Stats) -> Iterator[list[str] | Malformed]:
-        return _rows(islice(file.lines(stats), skipped, None), dialect, stats)
+        return _rows(islice(file.lines(stats), first, None), dialect, stats)
 
-    head = _rows(_bounded(islice(file.lines(Stats()), skipped, None), 4 * HEAD_CHARS), dialect, Stats())
-    name = next((name for name, char in _DELIMITERS.items() if char == delimiter), repr(delimiter))
-    format = (
-        f"CSV, {name}"
-        if delimiter != _ONE_COLUMN
-        else "CSV, one column"
-        if dialect.quoted
-        else "text, one review a line"
-    )
-    return grid_table(grid, list(islice(head, HEAD_RECORDS)), format, options, delimiter)
+    head = list(islice(_rows(iter(lines[first:]), dialect, Stats()), HEAD_RECORDS))
+    return grid_table(grid, head, format, options, delimiter)
 
 
-def _bounded(lines: Iterable[str], size: int) -> Iterator[str]:
+def _head(lines: Iterable[str]) -> Iterator[str]:
+    size = 0
     for line in lines:
         yield line
-        if (size := size - len(line) - 100) < 0:
+        if (size := size + len(line) + 100) > _HEAD_CHARS:
             return
 
 
 def _trial(lines: list[str], dialect: _Dialect) -> tuple[list[list[str]], int]:
     """The first rows, and how many of them are not strict CSV."""
     stats = Stats()
-    rows = islice(_rows(iter(lines), dialect, stats), 100)
+    rows = islice(_rows(iter(lines), dialect, stats), _TRIAL_ROWS)
     return [row[: MAX_COLUMNS + 1] for row in rows if not isinstance(row, Malformed)], stats.repaired_rows
 
 
-def _sniffed(lines: list[str], options: ReadOptions) -> str:
-    import clevercsv  # slow to import
-
-    sample = "".join(_bounded(lines, _SNIFFED_CHARS))[:_SNIFFED_CHARS].replace("\x00", "")
-    found = clevercsv.Detector().detect(sample, delimiters=list(_DELIMITERS.values()))
-    return found.delimiter if found and found.delimiter and _is_table(lines, found.delimiter, options) else _ONE_COLUMN
+def _find_delimiter(lines: list[str], options: ReadOptions) -> str:
+    fits = {each: _fit(lines, each, options) for each in _NAMES if any(each in line for line in lines[:_TRIAL_ROWS])}
+    return max((each for each in fits if fits[each]), key=fits.__getitem__, default=_ONE_COLUMN)
 
 
-def _is_table(lines: list[str], delimiter: str, options: ReadOptions) -> bool:
-    """Whether the delimiter gives columns, and is not just the punctuation of one review a line."""
-    rows, _ = _trial(lines, _dialect(lines, delimiter, options))
-    start = named_header(rows, options)
-    width = usual_width(rows) if start is None else len(rows[start])
-    rows = rows[start or 0 :]
-    regular = [row for row in rows if len(row) == width]
-    if width < 2:
-        return False
-    if start is not None:  # "Love, love, love it" begins with a word that is also a column's name.
-        return f"{delimiter} " not in "".join(lines[: start + 1][-1:]) or len(regular) >= 0.8 * len(rows)
-    columns = zip(*(regular[1:] or regular), strict=True)
-    if any(sum(map(is_figure, column)) > 0.8 * len(column) for column in columns):
-        return len(regular) >= 0.6 * len(rows)
+def _fit(lines: list[str], delimiter: str, options: ReadOptions) -> float:
+    """The share of rows of the right width, plus 2 for a header or 1 for a column of figures; 0 for no table."""
+    dialect, header = _dialect(lines, delimiter, options)
+    if dialect.width < 2:
+        return 0
+    rows = _trial(lines, replace(dialect, width=0))[0][header:]
+    regular = [row for row in rows if len(row) == dialect.width]
+    share = len(regular) / max(len(rows), 1)
+    if header is not None:  # "Love, love, love it" begins with a word that is also a column's name.
+        return 0 if dialect.spaced and share < 0.8 else 2 + share
+    if any(sum(map(is_figure, cells)) > 0.8 * len(cells) for cells in zip(*(regular[1:] or regular), strict=True)):
+        return 1 + share if share >= 0.6 else 0
     later_cells = [cell for row in regular for cell in row[1:]]
     as_in_prose = delimiter in ",;" and 2 * sum(cell.startswith(" ") for cell in later_cells) >= len(later_cells)
-    return len(regular) > max(1, 0.9 * len(rows)) and not as_in_prose
+    return share if len(regular) > 1 and share > 0.9 and not as_in_prose else 0
 
 
-def _dialect(lines: list[str], delimiter: str, options: ReadOptions, *, is_plain: bool = False) -> _Dialect:
-    dialect = _Dialect(delimiter)
-    rows, broken = _trial(lines, dialect)
-    start = named_header(rows, options)
-    if delimiter == _ONE_COLUMN:
-        return replace(dialect, quoted=start is not None or bool(options.header) or not (broken or is_plain), width=1)
-    width = usual_width(rows) if start is None else len(rows[start])
+def _dialect(lines: list[str], delimiter: str, options: ReadOptions) -> tuple[_Dialect, int | None]:
+    """How the lines are written if this is their delimiter, and the position of a header of known names."""
+    rows, broken = _trial(lines, _Dialect(delimiter))
+    header = named_header(rows, options)
+    width = usual_width(rows) if header is None else len(rows[header])
     # Database dumps write tabs and pipes with no quoting, so that a quotation mark is part of the text.
     body = [line for line in lines if delimiter in line]
     unquoted = (
@@ -122,8 +117,8 @@ def _dialect(lines: list[str], delimiter: str, options: ReadOptions, *, is_plain
         and all(line.count(delimiter) == width - 1 for line in body)
         and sum('""' in line or line.startswith('"') for line in body) < broken
     )
-    spaced = start is not None and width > 1 and all(cell.startswith(" ") for cell in rows[start][1:])
-    return _Dialect(delimiter, not unquoted, spaced, width)
+    spaced = header is not None and width > 1 and all(cell.startswith(" ") for cell in rows[header][1:])
+    return _Dialect(delimiter, not unquoted, spaced, width), header
 
 
 def _rows(lines: Iterator[str], dialect: _Dialect, stats: Stats) -> Iterator[list[str] | Malformed]:

@@ -11,7 +11,6 @@ MAX_RECORD = 8_000_000
 """Characters in one line or record, after decompression. A longer one ends the reading."""
 MAX_DEPTH = 100
 MAX_COLUMNS = 5_000
-HEAD_CHARS = 1_000_000
 HEAD_RECORDS = 500
 
 
