@@ -7,6 +7,7 @@ from comparand.corpora.examples import Example, VerdictLabel
 from comparand.lab.training.augmentation import alone
 from comparand.lab.training.targets import Verdicts
 from comparand.records import Against, Preference, Preferred, Span
+from comparand.text.language import language_of
 from comparand.text.masking import Entity, Question
 
 Asked = tuple[Question, Verdicts]
@@ -47,16 +48,16 @@ def _apart(one: Span, other: Span) -> bool:
     return one.end <= other.start or other.end <= one.start
 
 
-def clauses(asked: Sequence[Asked], language: str) -> list[Asked]:
-    """The short sentences about one rival alone, without their neighbours."""
-    short = [(alone(question), verdicts) for question, verdicts in asked if Against.RIVAL in verdicts]
-    return [
-        (question, {Against.RIVAL: verdicts[Against.RIVAL]})
-        for question, verdicts in short
-        if len(question.text) <= _LONGEST_CLAUSE[language]
-        and "_entity>" not in question.text
-        and all(entity is not Entity.THIRD for _, _, entity in question.masks)
-    ]
+def clauses(asked: Sequence[Asked]) -> dict[str, list[Asked]]:
+    """By script, the short sentences about one rival alone, without their neighbours."""
+    pools: dict[str, list[Asked]] = {}
+    for question, verdicts in asked:
+        clause = alone(question)
+        script = language_of(clause.text)
+        plain = "_entity>" not in clause.text and all(entity is not Entity.THIRD for _, _, entity in clause.masks)
+        if Against.RIVAL in verdicts and plain and len(clause.text) <= _LONGEST_CLAUSE[script]:
+            pools.setdefault(script, []).append((clause, {Against.RIVAL: verdicts[Against.RIVAL]}))
+    return pools
 
 
 def joined(pool: Sequence[Asked], language: str, random: Random) -> Iterator[Asked]:

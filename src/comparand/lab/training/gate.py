@@ -83,7 +83,7 @@ def distil_gate(model: Model, words: Tensor, recipe: Recipe, reviews: GateData, 
     """Write the gate into `folder`. `words` is the encoder's word table."""
     random = Random(recipe.seed)
     torch.manual_seed(recipe.seed)
-    sentences = sample_sentences(reviews.files, recipe.language, recipe.gate_sentences, random)
+    sentences = sample_sentences(reviews.files, recipe.languages, recipe.gate_sentences, random)
     log.info("Distilling the gate on %d sentences", len(sentences))
     known = [each.sentence_text for each in reviews.labelled if each.verdicts and not is_bare_superlative(each)]
     chances = np.concatenate([model.counterpart_chances(sentences), np.full(len(known), _LABELLED, np.float32)])
@@ -91,13 +91,13 @@ def distil_gate(model: Model, words: Tensor, recipe: Recipe, reviews: GateData, 
     write_whole(folder / GATE, gate_graph(gate, words.shape[1], references(folder / WEIGHTS)).SerializeToString())
 
 
-def sample_sentences(files: Sequence[Path], language: str, count: int, random: Random) -> list[str]:
+def sample_sentences(files: Sequence[Path], languages: Sequence[str], count: int, random: Random) -> list[str]:
     """Distinct sentences, equally many from each file where it has enough."""
     pools = []
     for path in files:
         texts = (text for review in read_reviews(path) for text in review.fields().values())
         distinct = dict.fromkeys(text[start:end] for text in texts for start, end in split_sentences(text))
-        pools.append([sentence for sentence in distinct if language_of(sentence) == language])
+        pools.append([sentence for sentence in distinct if any(language_of(sentence, each) == each for each in languages)])
     chosen: list[str] = []
     for index, pool in enumerate(sorted(pools, key=len)):
         chosen += random.sample(pool, min(len(pool), (count - len(chosen)) // (len(pools) - index)))

@@ -1,12 +1,16 @@
 """Training our own network from a recipe, through to a finished model folder."""
 
 import logging
+from collections import Counter
 from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
 from random import Random
 from statistics import fmean
 
 import torch
 
+from comparand.corpora.examples import Example
 from comparand.errors import InputError
 from comparand.files import write_whole
 from comparand.lab.training.adapter import ADAPTER, Adapter
@@ -26,12 +30,16 @@ from comparand.lab.training.reviews import Topics
 from comparand.lab.training.sources import Split, read_source
 from comparand.lab.training.system import System
 from comparand.lab.training.tuning import dev_reviews, tune
+from comparand.lab.training.vocabulary import trim_vocabulary
 from comparand.model.manifest import MANIFEST, OWN_SYSTEM, Manifest
 from comparand.model.models import DEFAULT, shipped_folders
 from comparand.model.outputs import Thresholds
 from comparand.model.runtime import ASPECTS, GATE, Hardware, OnnxGraph, open_model
+from comparand.reading.reader import read_reviews
 
 log = logging.getLogger(__name__)
+
+_VOCABULARY_REVIEWS = 4000
 
 
 def train_own(job: Job) -> Manifest:
@@ -42,14 +50,17 @@ def train_own(job: Job) -> Manifest:
             "No sentence is left for dev, on which the checkpoint is chosen. Raise dev_share, or add data."
         )
     gate_data = _gate_data(job, recipe, splits)
-    origin = shipped_folders()[recipe.language] if recipe.encoder == DEFAULT else job.base / recipe.encoder
+    origin = _shipped(recipe) if recipe.encoder == DEFAULT else job.base / recipe.encoder
     parent = Manifest.read(origin) if (origin / MANIFEST).exists() else None
     if not (recipe.epochs or parent or recipe.adapter):
         raise InputError(f"epochs must not be zero, since the encoder {recipe.encoder} is not a trained model folder.")
     torch.manual_seed(recipe.seed)
     name = str(origin) if origin.is_dir() else recipe.encoder
     network, tokenizer = from_folder(origin) if parent else from_hub(name, recipe.layers)
-    unchanged = parent is not None and not (recipe.epochs or recipe.adapter)
+    if recipe.vocabulary:
+        examples = [example for split in splits for example in split.train]
+        tokenizer = trim_vocabulary(network, tokenizer, recipe.vocabulary, examples, _texts(job, recipe, examples))
+    unchanged = parent is not None and not (recipe.epochs or recipe.adapter or recipe.vocabulary)
     reviews = [example for split in splits for example in split.train if example.whole]
     topics = Topics.of(reviews if recipe.epochs else [], parent.training.get("topics", {}) if parent else {})
     if reviews and recipe.epochs:
@@ -75,7 +86,7 @@ def train_own(job: Job) -> Manifest:
     files = export(network, tokenizer, job.out, origin if unchanged else None) + ([ADAPTER] if adapter else [])
     manifest = Manifest(
         system=OWN_SYSTEM,
-        languages=[recipe.language],
+        languages=list(recipe.languages),
         tasks=sorted({*_tasks(splits), *(parent.tasks if parent else ())}),
         topics=topics.given_out,
         thresholds=parent.thresholds if parent else asdict(Thresholds()),
@@ -105,7 +116,7 @@ def train_own(job: Job) -> Manifest:
 
     gate = OnnxGraph(job.out / GATE, Hardware()) if GATE in files else None
     model = replace(model, gate=gate, thresholds=thresholds if gate else replace(thresholds, gate=0.0))
-    unseen = sample_sentences(gate_data.dev_files, recipe.language, recipe.gate_sentences // 10, Random(recipe.seed))
+    unseen = sample_sentences(gate_data.dev_files, recipe.languages, recipe.gate_sentences // 10, Random(recipe.seed))
     if unseen and not (dev and len(dev.reviews) >= FEWEST_TO_TUNE):
         model = replace(model, thresholds=replace(model.thresholds, gate=gate_threshold(model, unseen)))
     if dev and dev.reviews:
@@ -122,6 +133,20 @@ def train_own(job: Job) -> Manifest:
         training={**training, "topics": topics.counts, "dev": scores},
         figures=dev_figures(outcomes),
     ).with_files(job.out, files)
+
+
+def _shipped(recipe: Recipe) -> Path:
+    shipped = shipped_folders()
+    if language := next((each for each in recipe.languages if each in shipped), None):
+        return shipped[language]
+    # The model of most languages is the best start for a new one.
+    return Counter(shipped.values()).most_common(1)[0][0]
+
+
+def _texts(job: Job, recipe: Recipe, examples: list[Example]) -> list[str]:
+    files = (islice(read_reviews(job.review_file(name)), _VOCABULARY_REVIEWS) for name in recipe.vocabulary_reviews)
+    unlabelled = (text for reviews in files for review in reviews for text in review.fields().values())
+    return list(dict.fromkeys([*(example.text for example in examples), *unlabelled]))
 
 
 def _tasks(splits: list[Split]) -> list[str]:

@@ -1,5 +1,6 @@
 """A recipe: what to train, on what, and for how long."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +10,6 @@ from typing import Annotated, Any, TypeVar
 from pydantic import ConfigDict, Field, StrictBool, with_config
 
 from comparand.errors import InputError
-from comparand.text.language import LANGUAGES
 from comparand.validation import validated
 
 T = TypeVar("T")
@@ -46,7 +46,8 @@ class Source:
 class Recipe:
     """The recipe of our own network."""
 
-    language: str
+    language: str | tuple[str, ...]
+    """The ISO 639 code of each language that the model is for."""
     encoder: str
     """A Hugging Face name or folder; or `default` or a model folder, to fine-tune it."""
     data: Annotated[tuple[Source, ...], Field(min_length=1)]
@@ -54,6 +55,10 @@ class Recipe:
     """Keep only this many of the encoder's layers. 0 keeps all."""
     frozen_layers: Count = 0
     """Leave the embeddings and this many of the first layers as they are, which saves time."""
+    vocabulary: Count = 0
+    """Keep only this many of the encoder's pieces. 0 keeps all."""
+    vocabulary_reviews: tuple[str, ...] = ()
+    """Unlabelled review files that show, beside the labelled data, which pieces are needed."""
     rank: Count = 0
     """Train a low-rank adapter of this rank in place of the encoder's matrices. 0 trains them all."""
     adapter: str = ""
@@ -74,9 +79,13 @@ class Recipe:
     """Other review files, on which the gate's threshold is set."""
     gate_sentences: Count = 60_000
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return (self.language,) if isinstance(self.language, str) else self.language
+
     def __post_init__(self) -> None:
-        if self.language not in LANGUAGES:
-            raise ValueError(f'"language" is "{self.language}"; expected one of {", ".join(LANGUAGES)}.')
+        if not (self.languages and all(re.fullmatch("[a-z]{2,3}", each) for each in self.languages)):
+            raise ValueError(f'"language" is {self.language!r}; expected a code such as "en", or a list of them.')
         if self.adapter and not self.rank:
             raise ValueError("an adapter needs the rank that it was trained with.")
         if bool(self.gate_reviews) != bool(self.gate_dev_reviews):

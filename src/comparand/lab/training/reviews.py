@@ -21,7 +21,11 @@ Asked = tuple[Question, Verdicts]
 # A rare topic still shapes the reasons' vectors, but the head is not trusted to name it.
 _FEWEST_TO_LEARN, _FEWEST_TO_NAME = 4, 25
 _SHORT = 110
-_POINTS_AT_PRODUCT = re.compile(r"\b(this|these|it|its|you|your|they|them|here|app)\b", re.I)
+_POINTS_AT_PRODUCT = re.compile(
+    r"\b(this|these|it|its|you|your|they|them|here|app|es[st]?[ea]s?|aqu[ií]|ustedes|vocês|vcs"
+    r"|ce|cet|cette|ici|vous|ils|appli|diese[mnrs]?|hier|ihr|euch)\b|[这此本你它]",
+    re.I,
+)
 _UPDATES = ("UPDATE: ", "Update: ", "EDIT: ", "Edit: ", "edit - ", "Update after a month: ", "[Updated] ", "**Edit** ")
 # Per review shown: the share that also gives a sentence to the reading pass, and that gets an update made of another.
 _SENTENCE_SHARE, _UPDATE_SHARE = 0.4, 0.02

@@ -86,9 +86,10 @@ class System:
                     questions += [(*augmenter.reframed(*each, random), example.complete) for each in asked]
                 if split.source.derived and random.random() < split.source.derived:
                     questions += [(*each, False) for each in from_quintuples(example, random)]
-        if self._recipe.joined and (pool := clauses([each[:2] for each in questions], self._recipe.language)):
-            for _ in range(self._recipe.joined):
-                questions += [(*each, False) for each in joined(pool, self._recipe.language, random)]
+        pools = clauses([each[:2] for each in questions]) if self._recipe.joined else {}
+        for script, pool in pools.items():
+            for _ in range(self._recipe.joined * len(pool) // sum(map(len, pools.values()))):
+                questions += [(*each, False) for each in joined(pool, script, random)]
         tokens = encode_sentences(self._tokenizer, [example.sentence_text for example in sentences])
         instances = [sentence_instance(*each) for each in zip(sentences, tokens, strict=True)]
         tokens = encode_questions(self._tokenizer, [question for question, _, _ in questions])
