@@ -22,6 +22,7 @@ from comparand.records import Against, Quintuple, Span
 
 # The probabilities from which a teacher is believed: on a whole quintuple, and on any one choice.
 SURE_QUINTUPLE, SURE = 0.4, 0.75
+LONGEST = 140
 
 
 def written(quintuples: Sequence[Quintuple], item: Item) -> list[Item]:
@@ -47,7 +48,7 @@ def verdict(decision: Decision | None) -> Item:
 
 
 def names_agree(item: Item, reading: Reading) -> bool:
-    """Whether teacher and catalog see the same names. VerdictLabel labels also teach which words are names."""
+    """Whether teacher and catalog see the same names. Verdict labels also teach which words are names."""
     start, end = item["sentence"]
     listed = [(first - start, last - start) for first, last, _ in item["mentions"] if start <= first < end]
     met = [[span.start < last and first < span.end for first, last in listed] for span, _ in reading.names]
@@ -90,7 +91,9 @@ def taught(teacher: Path, pool: Sequence[Item], agreeing: bool) -> list[Item]:
         return [{"quintuples": written(each, item)} for each, item in zip(found, pool, strict=True)]
     model = open_model(teacher, manifest, Hardware())
     readings = model.read(sentences)
-    plain = [index for index, item in enumerate(pool) if names_agree(item, readings[index])]
+    # Verdicts cost a second pass, and are worth it where a rival is compared.
+    compared = [i for i, item in enumerate(pool) if rivals_in(item) and readings[i].comparative >= SURE]
+    plain = [index for index in compared if names_agree(pool[index], readings[index])]
     ruled = dict(zip(plain, verdicts(model, [pool[index] for index in plain]), strict=True))
     labelled = []
     for index, (item, reading) in enumerate(zip(pool, readings, strict=True)):
@@ -119,7 +122,8 @@ def main() -> None:
     domains = dict.fromkeys(line["file"] for line in others.values())
     pool = [item for domain in domains for item in items(args.reviews, domain) if place_of(item) in others]
     for domain, count in (each.split("=") for each in args.counts):
-        pool += by_kind(unlabelled(args.reviews, domain, args.exclude), int(count))
+        short = [item for item in unlabelled(args.reviews, domain, args.exclude) if len(sentence_of(item)) <= LONGEST]
+        pool += by_kind(short, int(count))
     lines = []
     for item, labels in zip(pool, taught(args.teacher, pool, bool(others)), strict=True):
         if others and not same(labels["quintuples"], others[place_of(item)].get("quintuples", [{}])):
