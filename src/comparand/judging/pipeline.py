@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from threading import Lock
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
@@ -37,11 +38,14 @@ class Pipeline:
         self.finder = NameFinder(self.catalog, models.words)
         self._topics = TopicFinder(self.catalog)
         self._canonical = lru_cache(maxsize=4096)(self.finder.canonical)
+        self._parsing = Lock()
         self._by_review, self._by_sentence = ModelJudge(models, self.catalog), SentenceJudge(models, self.catalog)
 
     def run(self, reviews: Sequence[Review]) -> list[JudgedReview | Skipped]:
         """One result for each review, in order."""
-        parsed = [self.parse(review) for review in reviews]
+        # Parsing holds Python's global lock. Of two callers, one should finish it and go on to the encoder.
+        with self._parsing:
+            parsed = [self.parse(review) for review in reviews]
         taught = [each for each in parsed if each.language in self._models.languages]
         for language in dict.fromkeys(each.language for each in taught):
             self._extract([s for each in taught if each.language == language for s in each.sentences], language)

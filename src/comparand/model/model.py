@@ -39,7 +39,7 @@ from comparand.text.sentences import split_sentences
 R = TypeVar("R")
 
 JUDGE_INPUTS = ("states", "words", "verdicts", "roles", "mask")
-_GATE_BATCH_TOKENS = 4096
+_GATE_BATCH_TOKENS = 1024
 # A sentence less likely than this to have a verdict is not searched for aspects.
 _LEAST_FOR_ASPECTS = 0.01
 

@@ -27,7 +27,8 @@ ENCODER, FLOAT_ENCODER, ELEMENTS, GATE = "encoder.onnx", "encoder-float.onnx", "
 ASPECTS, JUDGE = "aspects.onnx", "judge.onnx"
 WEIGHTS, TOKENIZER, CONFIG = "weights.safetensors", "tokenizer.json", "config.json"
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-_GPU_BATCH_TOKENS = 8192
+# A small batch has little padding, and its activations stay in a core's cache.
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 192, 8192
 
 
 def usable_cores() -> int:
@@ -96,4 +97,4 @@ def open_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Model:
         return replace(model, batch_tokens=_GPU_BATCH_TOKENS)
     if hardware.device == "cuda":
         log.warning("A GPU was asked for, but ONNX Runtime offers none, so the CPU is used. Install onnxruntime-gpu.")
-    return replace(model, threads=hardware.threads or usable_cores())
+    return replace(model, batch_tokens=_CPU_BATCH_TOKENS, threads=hardware.threads or usable_cores())

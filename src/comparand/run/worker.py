@@ -1,12 +1,15 @@
 """The work on a shard, and what an engine that spreads it must offer."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Protocol
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.names import NameFinder
+from comparand.model.runtime import usable_cores
 from comparand.records import Review, Skipped, SkipReason
 from comparand.run.analysis import Analysis, Judge, Names
 from comparand.run.workspace import Advance, Group, Workspace, duplicate
@@ -17,8 +20,7 @@ from comparand.store.rows import JudgedRows
 from comparand.store.schema import JUDGED_TABLES, TABLES
 
 # A shard is judged in batches of about this many characters, so that progress shows and a run can be stopped.
-# They grow from the first size to the second.
-_FIRST_BATCH, _LARGEST_BATCH = 4_000, 64_000
+_FIRST_BATCHES, _BATCH = (4_000, 12_000, 32_000), 64_000
 
 
 @dataclass
@@ -54,18 +56,29 @@ class Worker:
                 else:
                     waiting.append((key, replace(record, product=product)))
             advance(shard.records - len(waiting))
-            for batch in _batches(waiting):
-                for (key, review), outcome in zip(batch, self._judge([review for _, review in batch]), strict=True):
-                    if isinstance(outcome, Skipped):
-                        judged.skip(key, outcome, review.product)
-                    else:
-                        judged.add(key, outcome)
-                advance(len(batch))
+            self._judge_into(judged, waiting, advance)
             for table, content in judged.tables.items():
                 content += (row for row in before.get(table, ()) if row["review"] in kept)
                 content.sort(key=lambda row: row["review"])
             self.workspace.finish(connection, shard, judged.tables)
         return shard
+
+    def _judge_into(self, judged: JudgedRows, waiting: Sequence[tuple[int, Review]], advance: Advance) -> None:
+        """Two batches are under way at once, so that one is parsed while the encoder reads the other."""
+        if not (batches := list(_batches(waiting, self._batch_sizes))):
+            return
+        pool = ThreadPoolExecutor(min(2, self.threads or usable_cores()))
+        try:
+            results = pool.map(self._judge, ([review for _, review in batch] for batch in batches))
+            for batch, outcomes in zip(batches, results, strict=True):
+                for (key, review), outcome in zip(batch, outcomes, strict=True):
+                    if isinstance(outcome, Skipped):
+                        judged.skip(key, outcome, review.product)
+                    else:
+                        judged.add(key, outcome)
+                advance(len(batch))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _judged_before(self, connection: Connection, shard: Shard) -> dict[str, list[Row]]:
         if self.earlier is None or "outcomes" not in shard.parts:
@@ -78,6 +91,10 @@ class Worker:
         if outcome["skip_reason"] == SkipReason.DUPLICATE or newly_named:
             return False
         return not any(finder.find(text) for text in review.fields().values() for finder in self._changed_names)
+
+    @cached_property
+    def _batch_sizes(self) -> Iterator[int]:
+        return chain(_FIRST_BATCHES, repeat(_BATCH))
 
     # The model loads with the first batch, so a bad one fails a shard with its own message, not a worker's launch.
     @cached_property
@@ -98,15 +115,15 @@ class Worker:
         return [NameFinder(Catalog(products), frozenset()) for products in entries]
 
 
-def _batches(reviews: Sequence[tuple[int, Review]]) -> Iterator[list[tuple[int, Review]]]:
+def _batches(reviews: Sequence[tuple[int, Review]], sizes: Iterator[int]) -> Iterator[list[tuple[int, Review]]]:
     batch: list[tuple[int, Review]] = []
-    characters, limit = 0, _FIRST_BATCH
+    characters, limit = 0, next(sizes)
     for key, review in reviews:
         batch.append((key, review))
         characters += sum(map(len, review.fields().values()))
         if characters >= limit:
             yield batch
-            batch, characters, limit = [], 0, min(2 * limit, _LARGEST_BATCH)
+            batch, characters, limit = [], 0, next(sizes)
     if batch:
         yield batch
 

@@ -21,6 +21,8 @@ from comparand.model.outputs import COUNTERPARTS, VERDICT_WIDTH
 
 _OPSET, _IR_VERSION = 17, 8
 _FUSED = {"BiasGelu", "FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
+# How far below zero a GELU goes.
+_GELU_DIP = 0.171
 _TRANSFORMER = "encoder.transformer."
 
 
@@ -144,7 +146,7 @@ class _TransformerBuilder(_Builder):
             # The approximation errs far less than the rounding to 8 bits that follows it.
             gelu = "FastGelu" if self._integers else "BiasGelu"
             widened = self.op(gelu, *self._products(states, inner), self.weight(f"{inner}.bias"))
-            states = self._added(widened, states, f"{layer}output")
+            states = self._added(widened, states, f"{layer}output", rectified=True)
         return states
 
     def _embedded(self) -> str:
@@ -160,20 +162,21 @@ class _TransformerBuilder(_Builder):
     def _norm(self, prefix: str) -> tuple[str, str]:
         return self.weight(f"{prefix}LayerNorm.weight"), self.weight(f"{prefix}LayerNorm.bias")
 
-    def _added(self, states: str, residual: str, name: str) -> str:
-        biased = self.op("Add", *self._products(states, f"{name}.dense"), self.weight(f"{name}.dense.bias"))
+    def _added(self, states: str, residual: str, name: str, rectified: bool = False) -> str:
+        [product] = self._products(states, f"{name}.dense", rectified=rectified)
+        biased = self.op("Add", product, self.weight(f"{name}.dense.bias"))
         summed = self.op("Add", biased, residual)
         return self.op("LayerNormalization", summed, *self._norm(f"{name}."), epsilon=self._config.layer_norm_eps)
 
-    def _products(self, states: str, *names: str) -> list[str]:
-        """`states` times each named matrix, without the bias."""
+    def _products(self, states: str, *names: str, rectified: bool = False) -> list[str]:
+        """`states` times each named matrix, without the bias. `rectified` states come from a GELU."""
         matrices = [(self.weight(f"{name}.weight"), self.weight(f"{name}.weight{SCALE}")) for name in names]
         if not self._integers:
             floats = [self.op("Mul", self.op("Cast", each, to=TensorProto.FLOAT), scale) for each, scale in matrices]
             return [self.op("MatMul", states, matrix) for matrix in floats]
         step, zero = self.constant(1 / 127, np.float32), self.constant(128, np.uint8)
-        largest = self.op("ReduceMax", self.op("Abs", states), axes=[-1])
-        largest = self.op("Max", largest, self.constant(1e-6, np.float32))
+        largest = self.op("ReduceMax", states if rectified else self.op("Abs", states), axes=[-1])
+        largest = self.op("Max", largest, self.constant(_GELU_DIP if rectified else 1e-6, np.float32))
         quantised = self.op("QuantizeLinear", self.op("Mul", states, self.op("Reciprocal", largest)), step, zero)
         products = [self.op("MatMulIntegerToFloat", quantised, each, step, scale, zero) for each, scale in matrices]
         return [self.op("Mul", product, largest) for product in products]
