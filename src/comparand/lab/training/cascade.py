@@ -13,8 +13,8 @@ from comparand.text.sentences import split_sentences
 
 _UNNAMED = (Against.EARLIER, Against.OTHERS)
 _COUNTERPART_GRID = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
-# The points of F1 on unnamed counterparts that each of the two steps may cost.
-_JUDGE_COST, _GATE_COST = 0.3, 0.7
+# The gate saves the time of both passes, so it gets this share of the F1 that speed may cost.
+_GATE_SHARE = 0.6
 # With no whole reviews to tune on, the gate keeps this share of the sentences that would be asked about.
 _KEPT = 0.98
 
@@ -34,15 +34,15 @@ class Cascade:
         likely = (self._gate >= thresholds.gate) & (self._counterpart >= thresholds.counterpart)
         return np.isin(np.arange(len(self._reviews.reviews)), self._owners[likely])
 
-    def tuned(self, thresholds: Thresholds, gated: bool) -> Thresholds:
-        """The strictest thresholds that cost little F1."""
+    def tuned(self, thresholds: Thresholds, gated: bool, cost: float) -> Thresholds:
+        """The strictest thresholds that lose at most `cost` points of F1 on unnamed counterparts."""
         if len(self._reviews.reviews) < FEWEST_TO_TUNE:
             return thresholds
         tried = [replace(thresholds, counterpart=least, gate=0.0) for least in _COUNTERPART_GRID]
-        thresholds = self._strictest(tried, _JUDGE_COST)
+        thresholds = self._strictest(tried, cost * (1 - _GATE_SHARE))
         if gated:
-            grid = [0.0, *np.quantile(self._gate, np.arange(0.3, 0.86, 0.025)).round(4).tolist()]
-            thresholds = self._strictest([replace(thresholds, gate=least) for least in grid], _GATE_COST)
+            grid = [0.0, *np.quantile(self._gate, np.arange(0.3, 0.95, 0.01)).round(4).tolist()]
+            thresholds = self._strictest([replace(thresholds, gate=least) for least in grid], cost * _GATE_SHARE)
         return thresholds
 
     def _strictest(self, tried: Iterable[Thresholds], cost: float) -> Thresholds:

@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import onnx
 import torch
+from onnx import numpy_helper
 from torch import Tensor, nn
 
 from comparand.corpora.examples import Example
@@ -21,7 +23,7 @@ from comparand.lab.training.targets import is_bare_superlative
 from comparand.model.decoding import Floats
 from comparand.model.encoding import batches, encode_ids, padded_ids
 from comparand.model.model import Model
-from comparand.model.runtime import GATE, WEIGHTS
+from comparand.model.runtime import GATE, WEIGHTS, Hardware, OnnxGraph
 from comparand.reading.reader import read_reviews
 from comparand.text.language import language_of
 from comparand.text.sentences import split_sentences
@@ -29,7 +31,9 @@ from comparand.text.sentences import split_sentences
 log = logging.getLogger(__name__)
 
 _WIDTH, _HEADS, _LAYERS = 96, 3, 2
-_EPOCHS, _BATCH_TOKENS, _RATE = 5, 2048, 2.5e-3
+_EPOCHS, _MORE_EPOCHS, _BATCH_TOKENS, _RATE = 5, 3, 2048, 2.5e-3
+# An earlier gate reads this many sentences for each one that the model labels.
+_SCREENED = 4
 _LABELLED = 0.95
 # A score that is too low loses a vote, and one that is too high only time.
 _MISS_WEIGHT = 4.0
@@ -79,16 +83,40 @@ class Gate(nn.Module):
         return logits[:, 0] - 2  # Most sentences compare nothing.
 
 
-def distil_gate(model: Model, words: Tensor, recipe: Recipe, reviews: GateData, folder: Path) -> None:
-    """Write the gate into `folder`. `words` is the encoder's word table."""
+def distil_gate(
+    model: Model, words: Tensor, recipe: Recipe, reviews: GateData, folder: Path, earlier: Path | None = None
+) -> None:
+    """Write the gate into `folder`. `words` is the encoder's word table.
+
+    An `earlier` gate on the same words is trained further, and picks the sentences that are worth the model's time.
+    """
     random = Random(recipe.seed)
     torch.manual_seed(recipe.seed)
-    sentences = sample_sentences(reviews.files, recipe.languages, recipe.gate_sentences, random)
+    gate = Gate(words.shape[1])
+    count = recipe.gate_sentences * (_SCREENED if earlier else 1)
+    sentences = sample_sentences(reviews.files, recipe.languages, count, random)
+    easy: dict[str, float] = {}
+    if earlier:
+        stored = onnx.load(earlier, load_external_data=False).graph.initializer
+        names = gate.state_dict().keys()
+        gate.load_state_dict({t.name: torch.tensor(numpy_helper.to_array(t)) for t in stored if t.name in names})
+        sentences, easy = _screened(replace(model, gate=OnnxGraph(earlier, Hardware())), sentences, random)
     log.info("Distilling the gate on %d sentences", len(sentences))
     known = [each.sentence_text for each in reviews.labelled if each.verdicts and not is_bare_superlative(each)]
-    chances = np.concatenate([model.counterpart_chances(sentences), np.full(len(known), _LABELLED, np.float32)])
-    gate = _fitted(encode_ids(model.tokenizer, sentences + known), words, chances, random)
+    labels = easy | dict(zip(sentences, model.counterpart_chances(sentences).tolist(), strict=True))
+    labels |= dict.fromkeys(known, _LABELLED)
+    chances = np.array([*labels.values()], np.float32)
+    _fit(gate, encode_ids(model.tokenizer, [*labels]), words, chances, random, _MORE_EPOCHS if earlier else _EPOCHS)
     write_whole(folder / GATE, gate_graph(gate, words.shape[1], references(folder / WEIGHTS)).SerializeToString())
+
+
+def _screened(model: Model, sentences: list[str], random: Random) -> tuple[list[str], dict[str, float]]:
+    """The sentences that the model's gate finds likeliest, and some of the others with the chances that it gives."""
+    scores = torch.from_numpy(model.gate_chances(sentences))
+    order, hard = scores.argsort(descending=True, stable=True).tolist(), len(sentences) // _SCREENED
+    chances = (2 * scores.logit(1e-4)).sigmoid().tolist()
+    easy = random.sample(order[hard:], hard // 2)
+    return [sentences[index] for index in order[:hard]], {sentences[index]: chances[index] for index in easy}
 
 
 def sample_sentences(files: Sequence[Path], languages: Sequence[str], count: int, random: Random) -> list[str]:
@@ -97,15 +125,14 @@ def sample_sentences(files: Sequence[Path], languages: Sequence[str], count: int
     for path in files:
         texts = (text for review in read_reviews(path) for text in review.fields().values())
         distinct = dict.fromkeys(text[start:end] for text in texts for start, end in split_sentences(text))
-        pools.append([sentence for sentence in distinct if any(language_of(sentence, each) == each for each in languages)])
+        pools.append([text for text in distinct if any(language_of(text, each) == each for each in languages)])
     chosen: list[str] = []
     for index, pool in enumerate(sorted(pools, key=len)):
         chosen += random.sample(pool, min(len(pool), (count - len(chosen)) // (len(pools) - index)))
     return chosen
 
 
-def _fitted(encoded: Sequence[Sequence[int]], words: Tensor, chances: Floats, random: Random) -> Gate:
-    gate = Gate(words.shape[1])
+def _fit(gate: Gate, encoded: list[list[int]], words: Tensor, chances: Floats, random: Random, epochs: int) -> None:
     pool_dropout(gate)
     # Square roots of the odds spread out the small chances, which say much about the rare comparisons.
     wanted = (torch.from_numpy(chances).logit(1e-4) / 2).sigmoid()
@@ -114,9 +141,9 @@ def _fitted(encoded: Sequence[Sequence[int]], words: Tensor, chances: Floats, ra
     data = [(batch, torch.from_numpy(each["ids"]), torch.from_numpy(each["mask"])) for batch, each in arrays]
     optimizer = torch.optim.AdamW(gate.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, _RATE, total_steps=_EPOCHS * len(data) + 20, pct_start=0.1
+        optimizer, _RATE, total_steps=epochs * len(data) + 20, pct_start=0.1
     )
-    for _ in range(_EPOCHS):
+    for _ in range(epochs):
         for batch, ids, mask in random.sample(data, len(data)):
             with mixed_precision(words.device):
                 logits = gate(words[ids], mask).float()
@@ -127,4 +154,4 @@ def _fitted(encoded: Sequence[Sequence[int]], words: Tensor, chances: Floats, ra
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-    return gate.eval()
+    gate.eval()

@@ -104,9 +104,10 @@ def train_own(job: Job) -> Manifest:
         aspect, aspect_scores = add_tagger(model, tagged, tagged_dev, job.out, recipe.seed)
         thresholds, scores, files = replace(thresholds, aspect=aspect), scores | aspect_scores, [*files, ASPECTS]
     if recipe.gate_reviews:
-        distil_gate(
-            model, network.encoder.transformer.get_input_embeddings().weight.detach(), recipe, gate_data, job.out
-        )
+        words = network.encoder.transformer.get_input_embeddings().weight.detach()
+        # Training leaves the word table alone, so the parent's gate still reads it.
+        earlier = origin / GATE if parent and GATE in parent.files else None
+        distil_gate(model, words, recipe, gate_data, job.out, earlier)
         files.append(GATE)
     # A gate mimics one network's mistakes too, so only a network that did not change inherits it.
     heritable = ({GATE} if unchanged else set()) | (set() if network.judge else {ASPECTS})
@@ -121,7 +122,7 @@ def train_own(job: Job) -> Manifest:
         model = replace(model, thresholds=replace(model.thresholds, gate=gate_threshold(model, unseen)))
     if dev and dev.reviews:
         cascade = Cascade(model, dev)
-        model = replace(model, thresholds=cascade.tuned(model.thresholds, gated=gate is not None))
+        model = replace(model, thresholds=cascade.tuned(model.thresholds, gate is not None, recipe.gate_cost))
         outcomes = dev.outcomes(model.thresholds, cascade.passed(model.thresholds))
     else:
         outcomes = sentence_outcomes(model, splits)

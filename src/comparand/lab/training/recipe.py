@@ -78,6 +78,8 @@ class Recipe:
     gate_dev_reviews: tuple[str, ...] = ()
     """Other review files, on which the gate's threshold is set."""
     gate_sentences: Count = 60_000
+    gate_cost: Amount = 1.0
+    """The points of dev F1 on unnamed counterparts that reading fewer sentences and reviews may cost."""
 
     @property
     def languages(self) -> tuple[str, ...]:
