@@ -71,6 +71,7 @@ class Gate(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
+        self.width = width
         self.read = nn.Sequential(nn.LayerNorm(width), nn.Dropout(0.1), nn.Linear(width, _WIDTH))
         self.layers = nn.ModuleList(_Layer() for _ in range(_LAYERS))
         self.out = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, 1))
@@ -93,21 +94,31 @@ def distil_gate(
     random = Random(recipe.seed)
     torch.manual_seed(recipe.seed)
     gate = Gate(words.shape[1])
-    count = recipe.gate_sentences * (_SCREENED if earlier else 1)
-    sentences = sample_sentences(reviews.files, recipe.languages, count, random)
-    easy: dict[str, float] = {}
-    if earlier:
-        stored = onnx.load(earlier, load_external_data=False).graph.initializer
-        names = gate.state_dict().keys()
-        gate.load_state_dict({t.name: torch.tensor(numpy_helper.to_array(t)) for t in stored if t.name in names})
-        sentences, easy = _screened(replace(model, gate=OnnxGraph(earlier, Hardware())), sentences, random)
+    trained = earlier is not None and _loaded(gate, earlier)
+    count = recipe.gate_sentences * (_SCREENED if trained else 1)
+    sentences, easy = sample_sentences(reviews.files, recipe.languages, count, random), dict[str, float]()
+    if trained:
+        _write(gate, folder)
+        sentences, easy = _screened(replace(model, gate=OnnxGraph(folder / GATE, Hardware())), sentences, random)
     log.info("Distilling the gate on %d sentences", len(sentences))
     known = [each.sentence_text for each in reviews.labelled if each.verdicts and not is_bare_superlative(each)]
     labels = easy | dict(zip(sentences, model.counterpart_chances(sentences).tolist(), strict=True))
     labels |= dict.fromkeys(known, _LABELLED)
     chances = np.array([*labels.values()], np.float32)
-    _fit(gate, encode_ids(model.tokenizer, [*labels]), words, chances, random, _MORE_EPOCHS if earlier else _EPOCHS)
-    write_whole(folder / GATE, gate_graph(gate, words.shape[1], references(folder / WEIGHTS)).SerializeToString())
+    _fit(gate, encode_ids(model.tokenizer, [*labels]), words, chances, random, _MORE_EPOCHS if trained else _EPOCHS)
+    _write(gate, folder)
+
+
+def _loaded(gate: Gate, path: Path) -> bool:
+    """Take the parameters of a stored gate, if it is built alike."""
+    stored = {tensor.name: tensor for tensor in onnx.load(path, load_external_data=False).graph.initializer}
+    if alike := stored.keys() >= gate.state_dict().keys():
+        gate.load_state_dict({name: torch.tensor(numpy_helper.to_array(stored[name])) for name in gate.state_dict()})
+    return alike
+
+
+def _write(gate: Gate, folder: Path) -> None:
+    write_whole(folder / GATE, gate_graph(gate, gate.width, references(folder / WEIGHTS)).SerializeToString())
 
 
 def _screened(model: Model, sentences: list[str], random: Random) -> tuple[list[str], dict[str, float]]:
@@ -133,7 +144,7 @@ def sample_sentences(files: Sequence[Path], languages: Sequence[str], count: int
 
 
 def _fit(gate: Gate, encoded: list[list[int]], words: Tensor, chances: Floats, random: Random, epochs: int) -> None:
-    pool_dropout(gate)
+    pool_dropout(gate.train())
     # Square roots of the odds spread out the small chances, which say much about the rare comparisons.
     wanted = (torch.from_numpy(chances).logit(1e-4) / 2).sigmoid()
     grouped = batches([len(ids) for ids in encoded], _BATCH_TOKENS)
