@@ -1,5 +1,6 @@
 import functools
 import json
+import statistics
 import subprocess
 import sys
 
@@ -73,6 +74,18 @@ def test_an_exported_model_can_be_fine_tuned(job, overfitted, tmp_path):
     assert (quintuple.subject.text, quintuple.opinion.text) == ("bopbox", "faster")
 
 
+def test_a_gate_is_trained_further_on_a_few_of_many_sentences(job, overfitted, tmp_path, caplog):
+    caplog.set_level("INFO")
+    gate = {"gate_reviews": ["reviews.txt"], "gate_dev_reviews": ["reviews.txt"], "gate_sentences": 10}
+    manifest = train(job(tmp_path / "again", encoder=str(overfitted), epochs=0, language=["en", "es"], **gate))
+    assert manifest.languages == ["en", "es"]
+    assert "Distilling the gate on 10 sentences" in caplog.text
+    sentences = (overfitted.parent / "reviews.txt").read_text().splitlines()
+    before, after = (Models(folder).gate_chances(sentences) for folder in (overfitted, tmp_path / "again"))
+    assert before != after
+    assert statistics.correlation(before, after) > 0.8
+
+
 def test_no_epochs_keep_the_network_and_add_an_aspect_tagger_that_fine_tuning_inherits(job, overfitted, tmp_path):
     rivals = [{"mentions": ["wavo"], "preferred": "OTHER"}]
     lines = [{"text": text, "rivals": rivals, "aspects": aspects} for text, aspects in ASPECTS.items()]
@@ -112,7 +125,7 @@ def test_another_run_is_not_replaced_unasked(job, overfitted, tmp_path):
         ({"epochs": 0}, "not a trained model folder"),
         ({"epochs": "3"}, '"epochs" is "3"'),
         ({"rate": -1}, '"rate" is -1; expected greater than'),
-        ({"language": "fr"}, "expected one of en, zh"),
+        ({"language": "French"}, "expected a code such as"),
         ({"data": [{"nme": "x"}]}, r'"data\[0\].nme" is an unknown key; expected one of name, repeat'),
         ({"data": [{"name": "nothing-*.jsonl"}]}, "neither a labelled file nor"),
         ({"data": [{"name": "labels.jsonl"}]}, "No sentence is left for dev"),

@@ -151,9 +151,7 @@ def _fit(gate: Gate, encoded: list[list[int]], words: Tensor, chances: Floats, r
     arrays = ((batch, padded_ids([encoded[index] for index in batch], 4)) for batch in grouped)
     data = [(batch, torch.from_numpy(each["ids"]), torch.from_numpy(each["mask"])) for batch, each in arrays]
     optimizer = torch.optim.AdamW(gate.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, _RATE, total_steps=epochs * len(data) + 20, pct_start=0.1
-    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, total_steps=epochs * len(data) + 20, pct_start=0.1)
     for _ in range(epochs):
         for batch, ids, mask in random.sample(data, len(data)):
             with mixed_precision(words.device):

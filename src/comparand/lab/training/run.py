@@ -15,16 +15,18 @@ from comparand.lab.training.job import STATE, Job
 from comparand.lab.training.own import train_own
 from comparand.lab.training.pretrained import quieten
 from comparand.model.manifest import MANIFEST, Manifest
-from comparand.model.models import DEFAULT
-from comparand.text.language import language_of
+from comparand.model.models import DEFAULT, shipped_folders
+from comparand.text.language import review_language
 
-_FEW = 500
+_FEW, _SAMPLE = 500, 2000
 
 
 def fine_tuning_recipe(name: str, data: Path | None) -> dict[str, Any]:
     """The recipe for a labelled file or a corpus: go on from the shipped model of its language."""
     examples = load(name, data=data)
-    language, _ = Counter(language_of(example.sentence_text) for example in examples).most_common(1)[0]
+    taught = tuple(shipped_folders())
+    languages = Counter(review_language(each.sentence_text, taught=taught) for each in examples[:_SAMPLE])
+    [(language, _)] = languages.most_common(1)
     few = len(examples) < _FEW
     source = {"name": name} if name.lower() in CORPORA else {"name": name, "dev_share": 0.2 if few else 0.1}
     settings = {"epochs": 8 if few else 4, "rate": 3e-5, "head_rate": 2e-4, "batch_tokens": 256 if few else 768}
