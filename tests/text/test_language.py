@@ -12,6 +12,8 @@ SHORT = [
     ("je préfère Bopbox", "fr"),
     ("Bopbox lebih bagus", "id"),
     ("meglio Bopbox", "it"),
+    ("molto meglio di Bopbox", "it"),
+    ("veel beter dan Bopbox", "nl"),
     ("Bopbox лучше", "ru"),
     ("Bopboxの方がいい", "ja"),
     ("Bopbox가 더 좋아요", "ko"),
@@ -60,3 +62,15 @@ def test_the_declared_language_settles_doubt_but_not_a_clear_case():
     assert review_language("Bopbox is much better", names=NAMES, declared="id") == "en"
     assert review_language("Tunely es peor que Bopbox", names=NAMES, declared="en") == "es"
     assert review_language("Bopbox > Tunely", names=NAMES, declared="id") == "en"
+
+
+def test_a_lone_english_word_is_english_unless_declared_otherwise():
+    english = {"brilliant", "fabulous", "horrible"}
+    assert {review_language(f"{word}!", taught=EUROPEAN, english=english) for word in english} == {"en"}
+    assert review_language("Horrible", taught=EUROPEAN, english=english, declared="es") == "es"
+    assert review_language("Bopbox mejor", taught=EUROPEAN, english=english, names=NAMES) == "es"
+
+
+def test_the_slower_identifier_is_not_asked_about_a_clear_text(monkeypatch):
+    monkeypatch.setattr("comparand.text.language._py3langid", None)
+    assert review_language("good app but too many ads, pls fix playlist bug", taught=EUROPEAN) == "en"

@@ -41,6 +41,11 @@ def sentences(text):
         ("too slow. going back", ["too slow.", "going back"]),
         ("one<br />two\r\nthree", ["one", "two", "three"]),
         ("很好用。比旧的快！推荐", ["很好用。", "比旧的快！", "推荐"]),
+        ("¿Mejor? ¡No! Cuesta aprox. 5 euros.¿Y qué?", ["¿Mejor?", "¡No!", "Cuesta aprox. 5 euros.", "¿Y qué?"]),
+        ("A Sra. Lima saiu.É ruim. ótimo, não", ["A Sra. Lima saiu.", "É ruim.", "ótimo, não"]),
+        ("Nul ! Env. 5 €, p. ex. ici. Raté.C'est tout", ["Nul !", "Env. 5 €, p. ex. ici.", "Raté.", "C'est tout"]),
+        ("Seit 1. Mai inkl. der App bzw. Karte. Übel.", ["Seit 1. Mai inkl. der App bzw. Karte.", "Übel."]),
+        ("I am 12. It is my first.", ["I am 12.", "It is my first."]),
         (" 👍 ... ", []),
     ],
 )

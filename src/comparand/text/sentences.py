@@ -1,7 +1,7 @@
 """Splitting a review into sentences, as offsets into text that is never changed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import sentencex
 
@@ -16,9 +16,18 @@ LONGEST = {"en": 320, "zh": 100}
 _BREAK = re.compile(
     r"(?P<dropped>[\n\r\v\f\x85\u2028\u2029]+|</?(?i:br|p|div|li)\s{0,3}/?>|&lt;(?i:br)\s?/?&gt;)"
     r"|[。！？]+[”’」）]?"
-    r"|(?<=[a-z]{3})[.!?]{1,9}(?=[A-Z][a-z]|I[ '’])"
-    r"|(?<=[a-z]{4})(?<!prox)\.(?= {1,3}[a-z])"
+    r"|(?<=[a-zß-ÿ]{3})[.!?]{1,9}(?=[A-ZÀ-Ý][a-zß-ÿ]|[IÀÉ][ '’]|[CJL]['’]|[¿¡])"
+    r"|(?<=[a-zß-ÿ]{4})(?<!prox)\.(?= {1,3}[a-zß-ÿ])"
     r"|(?<=[\u4e00-\u9fff])[!?]+"
+)
+# A stop that ends no sentence in Spanish, Portuguese, French or German. The language is not yet known, so none of
+# these is an English word.
+_ABBREVIATION = re.compile(
+    r"\b(?:aprox|av|bspw|bzgl|bzw|ee|ej|env|evtl|ggf|inkl|mtl|p\. ?ex|sra|srta|usw|uu|vgl|zzgl"
+    r"|(?:ab|beim|bis|dem|den|der|seit|vom|zum|zur) \d\d?(?:\.\d\d?)?"
+    r"|(?:am|im) \d\d?(?=\. (?:jan|feb|mär|apr|mai|jun|jul|aug|sep|okt|nov|dez|tag|monat|jahr))"
+    r"|am \d\d?\.\d\d?)\.",
+    re.IGNORECASE,
 )
 _INNER_STOP = re.compile(r"[.!?]\S?\s")
 _PAUSES = (re.compile(r"[.!?;；…]+"), re.compile(r"[,，、]"), re.compile(r"\s"))
@@ -28,32 +37,35 @@ _WORD = re.compile(r"\w")
 def split_sentences(text: str) -> list[tuple[int, int]]:
     """The `(start, end)` of each sentence, in order. Every letter and digit outside a line-break tag is in one."""
     text = without_surrogates(text)
+    abbreviated = {match.end() for match in _ABBREVIATION.finditer(text)}
     return [
         piece
-        for block in _blocks(text)
-        for sentence in _sentences(text, *block)
+        for block in _blocks(text, abbreviated)
+        for sentence in _sentences(text, *block, abbreviated)
         for piece in _pieces(text, *sentence)
         if _WORD.search(text, *piece)
     ]
 
 
-def _blocks(text: str) -> Iterator[tuple[int, int]]:
+def _blocks(text: str, abbreviated: Container[int]) -> Iterator[tuple[int, int]]:
     start = 0
     for match in _BREAK.finditer(text):
-        yield start, match.start() if match["dropped"] else match.end()
-        start = match.end()
+        if match.end() not in abbreviated:
+            yield start, match.start() if match["dropped"] else match.end()
+            start = match.end()
     yield start, len(text)
 
 
-def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _sentences(text: str, start: int, end: int, abbreviated: Container[int]) -> Iterator[tuple[int, int]]:
     if _INNER_STOP.search(text, start, end):
         cursor = start
         for sentence in sentencex.segment("en", text[start:end]):
             found = text.find(sentence, cursor, end)
             if found >= 0:
                 cursor = found + len(sentence)
-                yield start, cursor
-                start = cursor
+                if found + len(sentence.rstrip()) not in abbreviated:
+                    yield start, cursor
+                    start = cursor
     yield start, end
 
 
