@@ -99,6 +99,15 @@ def test_each_claim_follows_the_figures(findings, expected):
     assert expected in words(findings)
 
 
+def test_accuracy_is_given_for_the_languages_read_and_a_pooled_figure_once():
+    summary = summary_of([dataclasses.replace(plain(1)[0], language=code) for code in ("es", "de", "fr")])
+    alone, pooled = {"name": "Wrong", "value": 1.0, "on": "dev"}, {"name": "Wrong", "value": 2.0, "on": "dev"}
+    pooled["languages"] = ["es", "de", "pt"]
+    summary["model"]["figures"] = {"en": [alone], "fr": [alone], **{code: [pooled] for code in pooled["languages"]}}
+    tables = re.findall(r"<caption>([^<:]+)[^%]+>([\d.]+)%", render(summary))
+    assert tables == [("Spanish, German and Portuguese together", "2.0"), ("French", "1.0")]
+
+
 def test_no_comparisons_says_what_to_check():
     text = words(plain(12))
     assert "No comparisons found" in text

@@ -40,7 +40,8 @@ class Manifest:
     data: list[dict[str, Any]] = field(default_factory=list)
     training: dict[str, Any] = field(default_factory=dict)
     figures: list[dict[str, Any]] = field(default_factory=list)
-    """Measured accuracy for the report: `name`, `value` in percent, and what it was measured `on`."""
+    """Measured accuracy for the report: `name`, `value` in percent, what it was measured `on` and, unless that
+    was all of the model's languages together, in which `languages`."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,7 +1,7 @@
 """Numbers, dates and names as the page writes them, whatever the machine's locale."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from comparand.summary.types import ScopeView
 
@@ -54,6 +54,10 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 
 def language(code: str) -> str:
     return _LANGUAGES.get(code, f"“{code}”")
+
+
+def languages(codes: Sequence[str]) -> str:
+    return listed(map(language, codes), most=len(codes))
 
 
 def product_name(view: ScopeView) -> str:

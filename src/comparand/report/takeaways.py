@@ -173,3 +173,16 @@ def most_vocal(pairs: Sequence[types.HeadToHead]) -> types.HeadToHead | None:
 def cut(quotes: Iterable[types.Quote]) -> int:
     """How many quotes lack some of their review."""
     return sum(any(any(passage["cut"]) for passage in quote["passages"]) for quote in quotes)
+
+
+def accuracy(summary: types.Summary) -> dict[tuple[str, ...], list[dict[str, Any]]]:
+    """The model's figures that bear on the languages read, under the languages that they were measured on."""
+    measured: dict[str, list[dict[str, Any]]] = summary["model"]["figures"]
+    tables: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    # A run of format 1 did not record its languages.
+    for language in summary.get("languages") or measured:
+        for figure in measured.get(language, ()):
+            table = tables.setdefault(tuple(figure.get("languages", [language])), [])
+            if figure not in table:
+                table.append(figure)
+    return tables
