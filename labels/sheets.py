@@ -107,7 +107,9 @@ def by_doubt(pool: list[Item], count: int, models: Models) -> list[Item]:
     named = [item for item in pool if kind_of(item) == "mention"][: count * 3 // 2]
     unnamed = [item for item in pool if kind_of(item) == "cue"][: count * 3 // 2]
     unnamed += [item for item in pool if kind_of(item) == "plain"][:count]
-    sureness = [each.get(Against.RIVAL) for each in models.decide([question_of(item) for item in named])]
+    questions = [question_of(item) for item in named]
+    decided = models.decide([(language_of(question.text), question) for question in questions])
+    sureness = [each.get(Against.RIVAL) for each in decided]
     doubts = [1 - decision.confidence if decision else 0.35 for decision in sureness]
     chosen = [named[index] for index in sorted(range(len(named)), key=lambda index: -doubts[index])][: count * 3 // 5]
     readings = [reading for reading, _, _ in models.read([sentence_of(item) for item in unnamed])]

@@ -14,10 +14,10 @@ FILLER = "The weather was fine on that day and we walked home. "
 class Scripted:
     """The asked rival wins unless the text says "lost". "ads" is a reason, and "used to" compares with before."""
 
-    languages, words = ("en",), frozenset()
+    languages, words = ("en", "es", "zh"), frozenset()
 
     def __init__(self):
-        self.questions = []
+        self.questions, self.judges = [], []
 
     def judges_reviews(self, language):
         return True
@@ -30,6 +30,7 @@ class Scripted:
 
     def decide_reviews(self, questions):
         self.questions += [question for _, question in questions]
+        self.judges += [language for language, _ in questions]
         return [self._decide(question) for _, question in questions]
 
     def _decide(self, question):
@@ -97,3 +98,17 @@ def test_of_several_windows_the_later_verdict_stands():
     result, questions = judged(text=text + FILLER * 40)
     assert len(questions) > 1 and "lost" not in questions[0].text
     assert [verdict.preferred for verdict in result.verdicts] == [CURRENT]
+
+
+def test_a_review_in_two_scripts_is_judged_whole_by_the_model_that_reads_both():
+    texts = [
+        "广告太多了，真的受不了。Going back to Bopbox.",
+        "I have used this app every day for about two years now. 还是Bopbox好用。",
+        "I have used this app every day for about two years now. 谢谢。Going back to Bopbox.",
+        "Me quedo con Bopbox. Es mucho mejor.",
+    ]
+    models = Scripted()
+    results = Pipeline(models, CATALOG, product="Tunely").run([Review(text=text) for text in texts])
+    assert [each.language for each in results] == ["zh", "en", "en", "es"]
+    assert models.judges == ["zh", "zh", "en", "es"]
+    assert [question.text for question in models.questions] == texts

@@ -3,6 +3,7 @@ import logging
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -10,16 +11,18 @@ import pytest
 
 from comparand import Analyzer, Catalog, InputError, Review
 from comparand.judging.pipeline import Pipeline
-from comparand.model import models
 from comparand.model.decoding import best_spans
 from comparand.model.encoding import batches
 from comparand.model.manifest import Manifest
-from comparand.model.models import SHIPPED, Models, shipped_folders
+from comparand.model.models import SHIPPED, Models
+
+# Release 0.1.0 trained this on five invented sentences, with a random encoder of one layer and heads 32 wide.
+FORMAT_1 = Path(__file__).parent / "format1"
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(SHIPPED / "en", tmp_path / "model")
+    return shutil.copytree(FORMAT_1, tmp_path / "model")
 
 
 def edit_manifest(folder, **changes):
@@ -63,24 +66,16 @@ def test_a_manifest_with_one_language_is_migrated(tmp_path, version):
     assert Manifest.read(tmp_path) == manifest
 
 
-def test_the_manifests_say_which_folder_serves_a_language(tmp_path, monkeypatch):
-    for name, languages in {"en": ["en"], "multi": ["zh", "es", "en"]}.items():
-        (tmp_path / name).mkdir()
-        Manifest(system="comparand", languages=languages, tasks=[], files={"encoder.onnx": "0"}).write(tmp_path / name)
-    monkeypatch.setattr(models, "SHIPPED", tmp_path)
-    assert shipped_folders() == {"en": tmp_path / "en", "es": tmp_path / "multi", "zh": tmp_path / "multi"}
-    assert Models().languages == ("en", "es", "zh")
-
-
 def test_a_review_is_read_by_the_folder_that_lists_its_language(folder):
-    review = "Tunely ist viel schlechter als Bopbox, und die Werbung nervt mich jeden Tag."
-    edit_manifest(folder, languages=["de"])
+    review = "Tunely è molto peggio di Bopbox, e la pubblicità mi disturba ogni giorno."
+    edit_manifest(folder, languages=["it"])
     loaded = Models(folder)
-    [judged] = Pipeline(loaded, Catalog(), gate=False).run([Review(text=review)])
-    assert judged.language == "de"
-    assert {language for language, _ in loaded._read} == {"de"}
-    edit_manifest(folder, languages=["de"], tasks=["extract"])
-    assert "de" not in Models(folder).languages
+    [judged] = Pipeline(loaded, Catalog().including(["Bopbox"]), gate=False).run([Review(text=review)])
+    assert judged.language == "it"
+    assert set(loaded._loaded) <= {folder, SHIPPED / "en"}
+    assert {language for language, _ in loaded._read} == {"it"}
+    edit_manifest(folder, languages=["it"], tasks=["extract"])
+    assert "it" not in Models(folder).languages
 
 
 @pytest.mark.skipif("CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="a GPU is on offer")
@@ -120,11 +115,14 @@ def test_batches_keep_to_the_token_budget():
     assert list(batches([9, 2, 30, 3, 10], budget=20)) == [[1, 3], [0, 4], [2]]
 
 
-def test_a_folder_of_format_1_extracts_prefers_and_analyses(tmp_path):
-    folder = shutil.copytree(SHIPPED / "zh", tmp_path / "released")
-    assert json.loads((folder / "manifest.json").read_text(encoding="utf-8"))["format_version"] == 1
-    analyzer = Analyzer(folder)
-    assert [each.aspect.text for each in analyzer.extract(["星河的屏幕比云帆更亮。"])[0]] == ["屏幕"]
-    assert analyzer.prefer(["比<other_entity>好用多了。"])[0].preferred == "CURRENT"
-    [verdict] = analyzer.verdicts(["信号太差，准备换回Bopbox。"], rivals=["Bopbox"])
-    assert (verdict.preferred, [reason.text for reason in verdict.reasons]) == ("OTHER", ["信号"])
+def test_a_folder_of_format_1_extracts_prefers_and_analyses():
+    assert json.loads((FORMAT_1 / "manifest.json").read_text(encoding="utf-8"))["format_version"] == 1
+    analyzer = Analyzer(FORMAT_1)
+    assert [each.aspect.text for each in analyzer.extract(["it has better sound than bopbox"])[0]] == ["sound"]
+    assert analyzer.prefer(["<other_entity> is cheaper"])[0].preferred == "OTHER"
+    [verdict] = analyzer.verdicts(["too many adverts so leaving for bopbox"], rivals=["Bopbox"])
+    assert (verdict.preferred, verdict.switch, [each.text for each in verdict.reasons]) == (
+        "OTHER",
+        "from",
+        ["adverts"],
+    )

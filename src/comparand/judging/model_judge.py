@@ -43,7 +43,7 @@ class ModelJudge(ReviewJudge):
     def judge(self, reviews: Sequence[ParsedReview]) -> list[JudgedReview]:
         asked = [[*_questions(parsed)] for parsed in reviews]
         questions = [
-            (parsed.language, window.question)
+            (parsed.judged_in(), window.question)
             for parsed, some in zip(reviews, asked, strict=True)
             for _, window in some
         ]

@@ -16,7 +16,7 @@ from comparand.judging.sentences import ParsedReview, Sentence, sentences_of
 from comparand.model.models import Models
 from comparand.model.outputs import NameUse
 from comparand.records import Comparison, Review, Skipped, SkipReason, Verdict
-from comparand.text.language import language_of, review_language
+from comparand.text.language import review_language
 from comparand.topics.matching import TopicFinder
 
 
@@ -69,7 +69,9 @@ class Pipeline:
         sentences = list(sentences_of(review, self.finder))
         names = [each.source[name.start : name.end] for each in sentences for name in each.own_mentions()]
         text = "\n".join(each.text for each in sentences)
-        language = review_language(text, taught=self._models.languages, declared=review.language, names=names)
+        language = review_language(
+            text, taught=self._models.languages, declared=review.language, names=names, english=self._models.words
+        )
         return ParsedReview(review, language, sentences)
 
     def _extract(self, sentences: Sequence[Sentence], language: str) -> None:
@@ -82,10 +84,7 @@ class Pipeline:
             sentence.reading, sentence.quintuples, sentence.likely = read
 
     def _judge_of(self, parsed: ParsedReview) -> ReviewJudge:
-        """A review that compares in a script which its language's model cannot read is judged sentence by sentence."""
-        comparing = (each for each in parsed.sentences if each.likely or each.rivals())
-        whole = all(language_of(each.text, parsed.language) == parsed.language for each in comparing)
-        return self._by_review if whole and self._models.judges_reviews(parsed.language) else self._by_sentence
+        return self._by_review if self._models.judges_reviews(parsed.judged_in()) else self._by_sentence
 
     def _finished(self, parsed: ParsedReview, judged: JudgedReview) -> JudgedReview:
         # A verdict stands or falls with all its lines, so that the two files always agree.

@@ -16,12 +16,12 @@ class SentenceJudge(ReviewJudge):
     """Asks about each sentence, and adds up the answers on each counterpart. The reasons are the sentences' aspects."""
 
     def judge(self, reviews: Sequence[ParsedReview]) -> list[JudgedReview]:
-        sentences = [sentence for parsed in reviews for sentence in parsed.sentences]
+        languages = {sentence: parsed.language for parsed in reviews for sentence in parsed.sentences}
         asked = [
-            (each, rival) for each in sentences for rival in list[str | None](each.rivals()) or [None] * each.likely
+            (each, rival) for each in languages for rival in list[str | None](each.rivals()) or [None] * each.likely
         ]
         answers: dict[Sentence, dict[str | None, Decisions]] = {}
-        decided = self.models.decide([sentence.question(rival) for sentence, rival in asked])
+        decided = self.models.decide([(languages[sentence], sentence.question(rival)) for sentence, rival in asked])
         for (sentence, rival), decisions in zip(asked, decided, strict=True):
             answers.setdefault(sentence, {})[rival] = decisions
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from comparand.catalog.names import Mention, NameFinder
 from comparand.model.outputs import Reading
 from comparand.records import Quintuple, Review, Span
+from comparand.text.language import HAN_SCRIPT, language_of
 from comparand.text.markup import own_words
 from comparand.text.masking import Entity, Question
 from comparand.text.sentences import split_sentences
@@ -70,6 +71,15 @@ class ParsedReview:
     def rivals(self) -> list[str]:
         """The other products that it names, in order."""
         return list(dict.fromkeys(rival for sentence in self.sentences for rival in sentence.rivals()))
+
+    def judged_in(self) -> str:
+        """The language whose judge reads it: its own, or Chinese if it compares in a Chinese sentence.
+
+        The model for Chinese reads Latin script too, whereas the English one has no Chinese characters.
+        """
+        comparing = (each for each in self.sentences if not each.text.isascii() and (each.likely or each.rivals()))
+        chinese = any(language_of(each.text, self.language) == HAN_SCRIPT for each in comparing)
+        return HAN_SCRIPT if chinese else self.language
 
 
 def sentences_of(review: Review, finder: NameFinder) -> Iterator[Sentence]:

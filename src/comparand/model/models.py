@@ -1,6 +1,7 @@
 """What `--model` names: the shipped models, with a user's folder standing in for what it was trained to do."""
 
 import hashlib
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from comparand.model.outputs import Decision, Decisions, Reading
 from comparand.model.runtime import JUDGE, Hardware, open_model
 from comparand.protocols import Extractor, Judge
 from comparand.records import Against, Judgement, Quintuple
-from comparand.text.language import LATIN_SCRIPT, language_of
+from comparand.text.language import HAN_SCRIPT, LATIN_SCRIPT, language_of, sentence_language
 from comparand.text.masking import Question
 
 T = TypeVar("T")
@@ -40,7 +41,8 @@ def shipped_folders() -> dict[str, Path]:
 
 
 class Models:
-    """Routes each sentence to the model for its language and task. A model is loaded when first needed.
+    """Routes each sentence to the model for its language and task. Threads may share it. A model is loaded once,
+    when first needed.
 
     A folder of one of the papers' systems needs `open_paper_system`, which `backends.open_models` supplies.
     Such a system can give a quintuple with text that is not in the sentence, or with no element at all. Those
@@ -64,8 +66,9 @@ class Models:
         self._manifests = {self._own: Manifest.read(self._own)} if self._own else {}
         self._shipped = shipped_folders()
         self._loaded: dict[Path, Extractor | Judge] = {}
+        self._lock = threading.Lock()
         self._read: dict[tuple[str, str], tuple[Reading, list[Quintuple], bool]] = {}
-        self._decided: dict[Question, Decisions] = {}
+        self._decided: dict[tuple[str, Question], Decisions] = {}
         if self._own:
             # A damaged folder is reported now, not after the input has been read.
             self._manifests[self._own].verify(self._own)
@@ -88,7 +91,9 @@ class Models:
         """The measured accuracy for each language. A user's folder gives its own figures, which may be none."""
         own = self._manifests[self._own] if self._own else None
         return {
-            language: (own if own and language in own.languages else self._manifest(self._shipped[language])).figures
+            language: _figures(
+                own if own and language in own.languages else self._manifest(self._shipped[language]), language
+            )
             for language in self.languages
         }
 
@@ -104,25 +109,22 @@ class Models:
         return frozenset(word.lstrip("Ġ▁").lower() for word in self._model(LATIN_SCRIPT).tokenizer.get_vocab())
 
     def extract(self, sentences: Sequence[str]) -> list[list[Quintuple]]:
-        return _routed(sentences, str, self._extract)
+        return _routed(sentences, self._languages_of(sentences, "extract"), self._extract)
 
     def prefer(self, sentences: Sequence[str]) -> list[Judgement]:
-        def unmasked(sentence: str) -> str:
-            return sentence.replace("<current_entity>", "").replace("<other_entity>", "")
-
-        return _routed(sentences, unmasked, lambda language, some: self._judge(language).prefer(some))
+        unmasked = [each.replace("<current_entity>", " ").replace("<other_entity>", " ") for each in sentences]
+        languages = self._languages_of(unmasked, "prefer")
+        return _routed(sentences, languages, lambda language, some: self._judge(language).prefer(some))
 
     def worth_reading(self, sentences: Sequence[str], review_language: str | None = None) -> list[bool]:
         """Whether each sentence passes the gate."""
-        return _routed(
-            sentences, str, lambda language, some: self._model(language).worth_reading(some), review_language
-        )
+        languages = [language_of(sentence, review_language) for sentence in sentences]
+        return _routed(sentences, languages, lambda language, some: self._model(language).worth_reading(some))
 
     def gate_chances(self, sentences: Sequence[str], review_language: str | None = None) -> list[float]:
         """The probability that each sentence compares, by the gate."""
-        return _routed(
-            sentences, str, lambda language, some: self._model(language).gate_chances(some).tolist(), review_language
-        )
+        languages = [language_of(sentence, review_language) for sentence in sentences]
+        return _routed(sentences, languages, lambda language, some: self._model(language).gate_chances(some).tolist())
 
     def read(
         self, sentences: Sequence[str], review_language: str | None = None
@@ -144,13 +146,11 @@ class Models:
             return list(zip(readings, found, likely, strict=True))
 
         keys = [(language_of(sentence, review_language), sentence) for sentence in sentences]
-        known = {key: self._read[key] for key in keys if key in self._read}
-        new = [key for key in dict.fromkeys(keys) if key not in known]
-        known.update(zip(new, _routed([sentence for _, sentence in new], str, read, review_language), strict=True))
-        self._read.update(islice(known.items(), max(_CACHED - len(self._read), 0)))
-        return [known[key] for key in keys]
+        return _cached(self._read, keys, read)
 
-    def decide(self, questions: Sequence[Question]) -> list[Decisions]:
+    def decide(self, questions: Sequence[tuple[str, Question]]) -> list[Decisions]:
+        """The decisions on sentences, each given with the language of its review."""
+
         def decide(language: str, some: list[Question]) -> list[Decisions]:
             model, judge = self._model(language), self._judge(language)
             decisions = [dict(decided) for decided in model.decide(some)]
@@ -166,7 +166,8 @@ class Models:
                     )
             return list(decisions)
 
-        return _routed(questions, lambda question: question.text[slice(*question.sentence)], decide)
+        languages = [language_of(each.text[slice(*each.sentence)], language) for language, each in questions]
+        return _routed([question for _, question in questions], languages, decide)
 
     def judges_reviews(self, language: str) -> bool:
         """Whether one model decides that language's verdicts, and was taught whole reviews."""
@@ -176,12 +177,18 @@ class Models:
 
     def decide_reviews(self, questions: Sequence[tuple[str, Question]]) -> list[Decisions]:
         """The decisions on whole reviews, each given with its language."""
-        decided = {question: self._decided[question] for _, question in questions if question in self._decided}
-        for language in dict.fromkeys(language for language, _ in questions):
-            new = [question for its, question in questions if its == language and question not in decided]
-            decided.update(zip(new, self._model(language).decide_reviews(new), strict=True))
-        self._decided.update(islice(decided.items(), max(_CACHED - len(self._decided), 0)))
-        return [decided[question] for _, question in questions]
+        return _cached(self._decided, questions, lambda language, some: self._model(language).decide_reviews(some))
+
+    def _languages_of(self, sentences: Sequence[str], task: str) -> list[str]:
+        """The language of each sentence that stands alone. Doubt goes to that of a user's folder, or else English."""
+        own = self._manifests[self._own] if self._own else None
+        served = own.languages if own and task in own.tasks else []
+        usual = next((language for language in served if language != HAN_SCRIPT), LATIN_SCRIPT)
+        if own and own.system != OWN_SYSTEM and usual in served:
+            # A paper's system is there to be measured, so no shipped model answers for it on a stray sentence.
+            return [language_of(sentence, usual) for sentence in sentences]
+        taught = sorted({*self._shipped, *served})
+        return [sentence_language(sentence, taught, usual) for sentence in sentences]
 
     def _manifest(self, folder: Path) -> Manifest:
         if folder not in self._manifests:
@@ -216,14 +223,25 @@ class Models:
         return InputError(f"The model {folder} is damaged: {MANIFEST} lists the task {task}, which it cannot do.")
 
     def _opened(self, language: str, task: str) -> Extractor | Judge:
-        folder = self._folder(language, task)
-        if folder not in self._loaded:
-            manifest = self._manifest(folder)
-            opener = open_model if manifest.system == OWN_SYSTEM else self._open_paper_system
-            if opener is None:
-                raise InputError(f"The model {folder} is a {manifest.system}. Open it with backends.open_models.")
-            self._loaded[folder] = opener(folder, manifest, self._hardware)
+        return self._open(self._folder(language, task))
+
+    def _open(self, folder: Path) -> Extractor | Judge:
+        with self._lock:
+            if folder not in self._loaded:
+                manifest = self._manifest(folder)
+                opener = open_model if manifest.system == OWN_SYSTEM else self._open_paper_system
+                if opener is None:
+                    raise InputError(f"The model {folder} is a {manifest.system}. Open it with backends.open_models.")
+                self._loaded[folder] = opener(folder, manifest, self._hardware)
         return self._loaded[folder]
+
+
+def _figures(manifest: Manifest, language: str) -> list[dict[str, Any]]:
+    """The figures measured on `language` alone, or else those that pool it with others, which say so in `languages`."""
+    figures = [{"languages": manifest.languages, **figure} for figure in manifest.figures]
+    alone = [figure for figure in figures if figure["languages"] == [language]]
+    pooled = [figure for figure in figures if language in figure["languages"]]
+    return [{key: value for key, value in figure.items() if key != "languages"} for figure in alone] or pooled
 
 
 def _in_sentence(quintuple: Quintuple) -> bool:
@@ -231,17 +249,23 @@ def _in_sentence(quintuple: Quintuple) -> bool:
     return min((span.start for span in spans), default=-1) >= 0
 
 
-def _routed(
-    items: Sequence[T],
-    text_of: Callable[[T], str],
-    run: Callable[[str, list[T]], Sequence[R]],
-    review_language: str | None = None,
-) -> list[R]:
+def _routed(items: Sequence[T], languages: Sequence[str], run: Callable[[str, list[T]], Sequence[R]]) -> list[R]:
     """Run each language's items together, and give the results back in order."""
     groups: defaultdict[str, list[int]] = defaultdict(list)
-    for index, item in enumerate(items):
-        groups[language_of(text_of(item), review_language)].append(index)
+    for index, language in enumerate(languages):
+        groups[language].append(index)
     results: dict[int, R] = {}
     for language, indices in groups.items():
         results.update(zip(indices, run(language, [items[index] for index in indices]), strict=True))
     return [results[index] for index in range(len(items))]
+
+
+def _cached(
+    cache: dict[tuple[str, T], R], keys: Sequence[tuple[str, T]], run: Callable[[str, list[T]], Sequence[R]]
+) -> list[R]:
+    """As `_routed`, for items given with their languages. `cache` only ever grows, so threads need no lock for it."""
+    known = {key: cache[key] for key in keys if key in cache}
+    new = [key for key in dict.fromkeys(keys) if key not in known]
+    known.update(zip(new, _routed([item for _, item in new], [language for language, _ in new], run), strict=True))
+    cache.update(islice(known.items(), max(_CACHED - len(cache), 0)))
+    return [known[key] for key in keys]

@@ -11,7 +11,7 @@ from comparand.lab.training.pretrained import from_folder, from_hub
 from comparand.lab.training.system import TorchGraph, torch_model
 from comparand.model.encoding import encode_sentences, padded
 from comparand.model.manifest import Manifest
-from comparand.model.models import SHIPPED
+from comparand.model.models import shipped_folders
 from comparand.model.runtime import ELEMENTS, ENCODER, FLOAT_ENCODER, Hardware, OnnxGraph, open_model
 
 SENTENCES = {
@@ -45,9 +45,10 @@ def test_quantised_graphs_compute_what_torch_does(workshop, tmp_path, family):
 
 @pytest.mark.parametrize("language", SENTENCES)
 def test_the_shipped_models_answer_alike_in_torch_and_onnx(language):
-    onnx = open_model(SHIPPED / language, Manifest.read(SHIPPED / language), Hardware())
-    in_torch = torch_model(*from_folder(SHIPPED / language), onnx.thresholds)
-    floats = replace(onnx, encoder=OnnxGraph(SHIPPED / language / FLOAT_ENCODER, Hardware()))
+    folder = shipped_folders()[language]
+    onnx = open_model(folder, Manifest.read(folder), Hardware())
+    in_torch = torch_model(*from_folder(folder), onnx.thresholds)
+    floats = replace(onnx, encoder=OnnxGraph(folder / FLOAT_ENCODER, Hardware()))
 
     def found(model, least):
         readings = enumerate(model.read(SENTENCES[language]))
