@@ -67,6 +67,9 @@ class FakeAnalysis(Analysis):
     def finder(self, catalog: Catalog) -> NameFinder:
         return NameFinder(catalog)
 
+    def topics(self) -> list[str]:
+        return ["price"]
+
     def _log(self, event: str, number: int) -> None:
         if self.traps:
             with Path(self.traps, "log").open("a") as log:
@@ -108,7 +111,8 @@ def _outcome(review: Review, names: NameFinder, confidence: float) -> JudgedRevi
         for match in _COMPARISON.finditer(review.text)
         for mention in names.find(match[3])
     ]
-    return JudgedReview(review, tuple(lines), tuple(votes_of(lines)))
+    language = "es" if review.text.startswith("Hola") else "en"
+    return JudgedReview(review, tuple(lines), tuple(votes_of(lines)), language=language)
 
 
 def analyze(files: Any, folder: Path, **options: Any) -> Run:

@@ -66,6 +66,10 @@ class Analysis:
         """Finds the mentions that the judge was given."""
         return NameFinder(catalog, self._models(None).words)
 
+    def topics(self) -> list[str]:
+        """The topics that the judges have learned."""
+        return self._models(None).topics
+
     def _models(self, threads: int | None) -> Models:
         if threads not in self._loaded:
             self._loaded[threads] = open_models(self.model, device=self.device, threads=threads)

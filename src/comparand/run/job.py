@@ -79,7 +79,9 @@ class Job:
         if self.second_opinion:
             finder = self.analysis.finder(manifest.catalog)
             # If the local model gave no reasons to make topics of, the LLM's may.
-            manifest = self._with_topics(self.second_opinion.added_to(manifest, self.workspace, finder, self.progress))
+            topics = list(manifest.catalog.topics) or self.analysis.topics()
+            manifest = self.second_opinion.added_to(manifest, self.workspace, finder, topics, self.progress)
+            manifest = self._with_topics(manifest)
         self.folder.commit(manifest)
         return manifest
 

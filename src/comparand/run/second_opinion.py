@@ -38,9 +38,10 @@ class SecondOpinion:
         manifest: Manifest,
         workspace: Workspace,
         finder: NameFinder,
+        topics: list[str],
         progress: Callable[[str, int, int | None], None],
     ) -> Manifest:
-        """`manifest`, whose shards are all judged, with the LLM's parts made afresh."""
+        """`manifest`, whose shards are all judged, with the LLM's parts made afresh. The LLM is offered `topics`."""
         answers = Answers(self.llm.model, self.llm.url, workspace.state / ANSWERS)
 
         # The shards are read once for the questions and again for the answers, so that only questions stay in memory.
@@ -58,7 +59,7 @@ class SecondOpinion:
                     self.endpoint,
                     answers,
                     ((each.confidence, each.question) for each in chosen),
-                    list(manifest.catalog.topics),
+                    topics,
                     limit=self.limit,
                     confirm=self.confirm,
                     progress=lambda done, total: progress("Asking the LLM", done, total),
