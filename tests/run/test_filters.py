@@ -13,7 +13,7 @@ ROWS = [
     ("Tunely", "Honestly, I think the price is worse than Lumo", "2025-02-01", 1, "1.1"),
     ("Tunely", "Fine.", "2025-02-28", 2, "1.1"),
     ("Tunely", "Bonjour", "2025-02-10", 2, "1.1"),
-    ("Tunely", "It is worse than Brill", "", 1, "1.1"),
+    ("Tunely", "Hola, it is worse than Brill", "", 1, "1.1"),
     ("Brill", "It is better than Lumo", "2025-03-01", 4, "7"),
 ]
 
@@ -38,6 +38,7 @@ def run(tmp_path_factory):
         ({"until": "2025-02"}, 3, [1, 2]),
         ({"stars": [1, 2]}, 3, [2, 5]),
         ({"stars": 3}, 0, []),
+        ({"where": {"language": "es"}}, 1, [5]),
         ({"where": {"country": "o'de"}}, 3, [1, 5]),
         ({"where": {"product": "tunely", "version": ["1.0", "7"], "language": "en", "source": "r.csv"}}, 1, [1]),
     ],
@@ -82,7 +83,7 @@ def test_a_wrong_filter_says_what_there_is(run, filter, message):
 
 def test_columns_and_languages_are_counted(run):
     assert run.columns()["version"] == {"1.1": 3, "1.0": 1, "7": 1}
-    assert run.summary()["languages"] == {"en": 5}
+    assert run.summary()["languages"] == {"en": 4, "es": 1}
 
 
 def test_pages_of_verdicts_come_with_their_reviews(run):

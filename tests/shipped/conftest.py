@@ -7,8 +7,8 @@ from comparand.model.runtime import open_model
 _OPENED = {}
 
 
-@pytest.fixture(autouse=True)
-def each_model_loaded_once(monkeypatch):
+@pytest.fixture(scope="module", autouse=True)
+def each_model_loaded_once():
     """Checking and loading a model takes longer than most of these tests."""
 
     def opened(folder, manifest, hardware):
@@ -16,7 +16,9 @@ def each_model_loaded_once(monkeypatch):
             _OPENED[folder, hardware] = open_model(folder, manifest, hardware)
         return _OPENED[folder, hardware]
 
-    monkeypatch.setattr(models, "open_model", opened)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(models, "open_model", opened)
+        yield
 
 
 @pytest.fixture(scope="session")
