@@ -142,4 +142,3 @@ def test_a_preview_shows_the_columns_even_where_none_can_be_chosen(tmp_path):
     assert str(undecided.error) == "upload has more than one column that could be the review: review, comment."
     chosen = preview(path, ReadOptions(text_column="comment"))
     assert (chosen.error, chosen.mapping, chosen.categories) == (None, {"text": "comment"}, ["plan"])
-    assert [review.text for review in chosen.reviews] == ["It loses my notes"]

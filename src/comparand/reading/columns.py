@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from comparand.reading.categories import is_category
 from comparand.reading.cells import is_code, is_wording, read_language, read_rating, word_count
-from comparand.reading.dates import DayAndMonth, read_date, without_time
+from comparand.reading.dates import DayAndMonth, read_date
 from comparand.reading.names import ROLES, STRONG, is_bare_name, is_edit, is_rendering, may_hold, name_score
 from comparand.reading.options import ReadOptions
 from comparand.reading.samples import Column
@@ -120,10 +120,7 @@ def _content_score(role: str, column: Column, fit: int, columns: list[Column], c
             return -7
         return -3 if column.wording <= 1 or (len(column.values) > 1 and len(set(column.values)) == 1) else 0
     if role == "date":
-        if not column.mostly(read_date):
-            return misfit
-        is_ambiguous = any(isinstance(read_date(value), DayAndMonth) for value in column.values)
-        return -0.5 * is_ambiguous - 2.5 * _is_one_day(column) - 2 * (2 * len(column.filled) <= len(column.cells))
+        return -_date_doubt(column) if column.mostly(read_date) else misfit
     if role == "rating":
         if column.words == {"score"} and _counts_votes(column, columns):
             return _UNFIT
@@ -140,6 +137,13 @@ def _content_score(role: str, column: Column, fit: int, columns: list[Column], c
     return 0
 
 
+def _date_doubt(column: Column) -> float:
+    days = set(map(read_date, column.values))
+    is_ambiguous = any(isinstance(day, DayAndMonth) for day in days)
+    is_one_day = len(days) == 1 < len(column.values)  # as when a service stored the reviews
+    return 0.5 * is_ambiguous + 2.5 * is_one_day + 2 * (not column.is_mostly_filled)
+
+
 def _text(columns: list[Column], chosen: dict[str, Column]) -> Column | None:
     named = _ranked("text", columns, chosen)
     best = _settled([column for column in named if max(named.values()) - named[column] <= _TOO_CLOSE])
@@ -148,28 +152,20 @@ def _text(columns: list[Column], chosen: dict[str, Column]) -> Column | None:
         return None if best and is_loosely_named and best.wording < _PROSE_WORDS else best
     if best is None and len(columns) == 1 and may_hold("text", columns[0].label) and columns[0].mostly(is_wording):
         return columns[0]
-    prose = [
-        column
-        for column in _prose(columns)
-        if not (best and name_score("text", column.label) and is_rendering(column.name))
-    ]
+    prose = _prose(columns)
     if best is not None:
         # Prose in most rows overrules a name over nothing or over labels, and a loose name over far fewer words.
         if not is_loosely_named and best.wording > 1:
             return best
-        prose = [
-            each for each in prose if each.wording > 2 * best.wording + 2 and 2 * len(each.filled) > len(each.cells)
-        ]
+        prose = [each for each in prose if not (name_score("text", each.label) and is_rendering(each.name))]
+        prose = [each for each in prose if each.wording > 2 * best.wording + 2 and each.is_mostly_filled]
     most = max((column.wording for column in prose), default=0)
     return _settled([column for column in prose if 2 * column.wording > most]) or best
 
 
 def _prose(columns: list[Column]) -> list[Column]:
-    return [
-        column
-        for column in columns
-        if may_hold("text", column.label) and column.wording >= _PROSE_WORDS and not column.reads_as_replies
-    ]
+    wordy = (column for column in columns if may_hold("text", column.label) and column.wording >= _PROSE_WORDS)
+    return [column for column in wordy if not column.reads_as_replies]
 
 
 def _settled(rivals: list[Column]) -> Column | None:
@@ -197,28 +193,19 @@ def _place(columns: list[Column]) -> Column | None:
     return None
 
 
-def _is_one_day(column: Column) -> bool:
-    """Whether all the dates are the same day, as when a service stored the reviews."""
-    return len(column.values) > 1 and len({read_date(without_time(value)) for value in column.values}) == 1
-
-
 def _is_rewrite(column: Column, first: Column, columns: list[Column]) -> bool:
     """Whether a column dates the reviewers' own edits, and not a service's visits or the replies."""
     if not is_edit(column.name) or not name_score("date", column.name) or not any(map(read_date, column.values)):
         return False
-    days = [read_date(without_time(cell or "")) for cell in column.cells]
-    later = [row for row, day in enumerate(days) if day and day != read_date(without_time(first.cells[row] or ""))]
-    for reply in columns:
-        is_reply = (
-            reply.words & {"reply", "answer", "comment"}
-            and reply.words & {"date", "time", "at"}
-            and reply is not column
-        )
-        if is_reply and later and all(read_date(without_time(reply.cells[row] or "")) == days[row] for row in later):
-            # Play Console's own field stays the review's, though a reply often comes on the day of the edit.
-            return "review" in column.words
-    is_named_so = bool(column.words & {"review", "edited"})
-    return is_named_so or (2 * len(later) <= len(days) and (len(later) < 3 or len({days[row] for row in later}) > 1))
+    if "review" in column.words:  # Play Console's own field, though a reply often comes on the day of the edit
+        return True
+    later = {row: day for row, day in enumerate(column.days) if day and day != first.days[row]}
+    replies = [each for each in columns if each.words & {"reply", "answer", "comment"} and each is not column]
+    reply_dates = [each for each in replies if each.words & {"date", "time", "at"}]
+    if later and any(all(reply.days[row] == day for row, day in later.items()) for reply in reply_dates):
+        return False
+    are_few_and_spread = 2 * len(later) <= len(column.days) and (len(later) < 3 or len(set(later.values())) > 1)
+    return "edited" in column.words or are_few_and_spread
 
 
 def _dates_by_content(columns: list[Column]) -> Column | None:

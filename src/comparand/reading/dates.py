@@ -47,7 +47,13 @@ class DayAndMonth:
 def read_date(text: str) -> datetime.date | DayAndMonth | None:
     if len(text) > 120:
         return None
-    text = unicodedata.normalize("NFKC", text).strip()
+    # Without its time, a column has few distinct values to read.
+    is_iso = text[4:5] == "-" == text[7:8] and text[:1].isdigit() and not text[10:11].isdigit()
+    return _read_day(text[:10] if is_iso else _TIME.sub("", unicodedata.normalize("NFKC", text)).strip())
+
+
+@lru_cache(maxsize=20_000)
+def _read_day(text: str) -> datetime.date | DayAndMonth | None:
     if match := _YEAR_FIRST.search(text) or _COMPACT.fullmatch(text):
         return _date(int(match[1]), int(match[2]), int(match[3]))
     if _NUMBER.fullmatch(text):
@@ -60,17 +66,10 @@ def read_date(text: str) -> datetime.date | DayAndMonth | None:
         return both.day_first if both.day_first == both.month_first else both
     if match := _MONTH_DAY_COMMA_YEAR.fullmatch(text):
         return _date(int(match[3]), int(match[1]), int(match[2]))
-    found = (pattern.search(_TIME.sub("", text)) for pattern in _WORDED)
-    return next(
-        filter(None, (_worded_date(" ".join(each.group("day", "month", "year"))) for each in found if each)), None
-    )
-
-
-def without_time(text: str) -> str:
-    """The part of a timestamp that decides its day, so that a column has few distinct values to read."""
-    if text[4:5] == "-" == text[7:8] and not text[10:11].isdigit():
-        return text[:10]
-    return _TIME.sub("", text) if ":" in text and len(text) <= 120 else text
+    for pattern in _WORDED:
+        if (match := pattern.search(text)) and (date := _worded_date(" ".join(match.group("day", "month", "year")))):
+            return date
+    return None
 
 
 def _date(year: int, month: int, day: int) -> datetime.date | None:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from comparand.reading.delimited import delimited_table
-from comparand.reading.json_files import is_json, json_table
+from comparand.reading.json_files import json_table
 from comparand.reading.options import ReadOptions
 from comparand.reading.streams import TextFile, find_encoding, first_bytes
 from comparand.reading.tables import Stats, Table, UnusableError
@@ -78,6 +78,6 @@ def _text_table(file: TextFile, options: ReadOptions) -> Table:
             raise UnusableError("is a web page or an XML spreadsheet. If it opens in Excel, save it as xlsx or CSV.")
         if _XML.match(head) and not _FORMATTED_TEXT.match(head):
             return xml_table(file, head, options)
-        if is_json(head):
-            return json_table(file, head, options)
+        if table := json_table(file, head, options):
+            return table
     return delimited_table(file, options)

@@ -9,12 +9,12 @@ from typing import Any
 
 from comparand.errors import InputError
 from comparand.reading.cells import as_id, as_text, read_language, read_rating
+from comparand.reading.conversion import skip_for_size
 from comparand.reading.dates import read_date
-from comparand.reading.tables import MAX_REVIEW, Record, Stats, Table, distinct_names
+from comparand.reading.tables import Record, Stats, Table, distinct_names
 from comparand.reading.trees import tree_table
-from comparand.records import Review, Skipped, SkipReason
+from comparand.records import Review, Skipped
 
-_BATCH = 1000
 _READERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("text", "title", "pros", "cons", "source", "product", "version"), str),
     "row": lambda text: int(text) if text.isdecimal() else None,
@@ -25,13 +25,9 @@ _READERS: dict[str, Callable[[str], object]] = {
 }
 
 
-def frame_library(value: object) -> str | None:
-    """ "pandas" or "polars" for a frame of either, else None."""
-    for kind in type(value).__mro__:
-        library = kind.__module__.partition(".")[0]
-        if library in ("pandas", "polars") and kind.__name__ in ("DataFrame", "LazyFrame"):
-            return library
-    return None
+def is_frame(value: object) -> bool:
+    kinds = (kind for kind in type(value).__mro__ if kind.__name__ in ("DataFrame", "LazyFrame"))
+    return any(kind.__module__.partition(".")[0] in ("pandas", "polars") for kind in kinds)
 
 
 def frame_table(frame: Any) -> Table:
@@ -40,20 +36,12 @@ def frame_table(frame: Any) -> Table:
     names = distinct_names(map(str, frame.columns))
 
     def records(_: Stats) -> Iterator[Record]:
-        rows = _pandas_rows(frame) if frame_library(frame) == "pandas" else frame.iter_rows()
-        return (dict(zip(names, row, strict=True)) for row in rows)
+        for row in frame.itertuples(index=False, name=None) if hasattr(frame, "itertuples") else frame.iter_rows():
+            # pandas gives a list column from Parquet as arrays.
+            cells = (cell.tolist() if type(cell).__name__ == "ndarray" else cell for cell in row)
+            yield {name: None if _is_missing(cell) else cell for name, cell in zip(names, cells, strict=True)}
 
     return tree_table(records, "frame", has_schema=True)
-
-
-def _pandas_rows(frame: Any) -> Iterator[list[object]]:
-    for start in range(0, len(frame), _BATCH):
-        for row in frame.iloc[start : start + _BATCH].astype(object).to_numpy().tolist():
-            # A list column comes from Parquet as arrays.
-            yield [
-                None if _is_missing(cell) else cell.tolist() if type(cell).__name__ == "ndarray" else cell
-                for cell in row
-            ]
 
 
 def _is_missing(value: object) -> bool:
@@ -77,10 +65,7 @@ def as_record(item: object, position: int) -> Review | Skipped:
         review = Review(text=str(item) if isinstance(item, str) else "", row=position)
     else:
         raise InputError(f"Review {position} is of type {type(item).__name__}. Give a string or a Review.")
-    size = sum(map(len, review.fields().values()))
-    if 0 < size <= MAX_REVIEW:
-        return review
-    return Skipped(review.source, review.row, SkipReason.TOO_LONG if size else SkipReason.EMPTY)
+    return skip_for_size("".join(review.fields().values()), review.source, review.row) or review
 
 
 def _field(name: str, value: object, position: int) -> object:

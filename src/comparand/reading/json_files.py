@@ -3,18 +3,18 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
 
 import ijson
 
 from comparand.reading.options import ReadOptions
-from comparand.reading.streams import TextFile
+from comparand.reading.streams import RecordLimit, TextFile
 from comparand.reading.tables import (
     HEAD_RECORDS,
     MAX_DEPTH,
-    MAX_RECORD,
     Malformed,
     Record,
     Stats,
@@ -23,7 +23,6 @@ from comparand.reading.tables import (
     cut_short,
     listed,
     too_deep,
-    too_long,
 )
 from comparand.reading.trees import Routes, find_routes, onward, product_of, records_at, tree_table
 
@@ -34,20 +33,19 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _WHOLE_STRINGS = re.compile(rf'(?:[^"]*+{_STRING})*+', re.DOTALL)
 _NOT_STANDARD = re.compile(rf"{_STRING}|(NaN|-?Infinity)", re.DOTALL)
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
-_DEPTH_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_LINE_DECODER = json.JSONDecoder(strict=False)
 
 _Event = tuple[str, Any]
 
 
-def is_json(head: str) -> bool:
-    return bool(_START.match(head)) or _is_json_lines(head)
-
-
-def json_table(file: TextFile, head: str, options: ReadOptions) -> Table:
-    if _is_json_lines(head):
-        lines = [line for line in islice(io.StringIO(head, newline=""), HEAD_RECORDS) if not _is_too_deep(line)]
+def json_table(file: TextFile, head: str, options: ReadOptions) -> Table | None:
+    """The table in a file that begins with `head`, if that is JSON or JSON Lines."""
+    lines = list(islice(_data_lines(io.StringIO(head, newline="")), HEAD_RECORDS))
+    if _is_json_lines(lines[:50]):
         routes = find_routes(list(map(_parse_line, lines)), options)
         return tree_table(lambda stats: _line_records(file, routes, stats), "JSON Lines")
+    if not _START.match(head):
+        return None
     roots = list(islice(_Parser(iter([head]), is_head=True).documents(), HEAD_RECORDS))
     if len(roots) == 1 and _records_of_columns(roots[0]):
         rows = _records_of_columns(next(_Parser(file.chunks(Stats())).documents()))
@@ -56,10 +54,11 @@ def json_table(file: TextFile, head: str, options: ReadOptions) -> Table:
     return tree_table(lambda stats: _Parser(file.chunks(stats)).records(routes), "JSON")
 
 
-def _is_json_lines(head: str) -> bool:
-    lines = list(
-        islice((line for line in io.StringIO(head, newline="") if line.strip() and not _REMARK.match(line)), 50)
-    )
+def _data_lines(lines: Iterable[str]) -> Iterator[str]:
+    return (line for line in lines if line.strip(" \t\r\n\x00\x1a") and not _REMARK.match(line))
+
+
+def _is_json_lines(lines: list[str]) -> bool:
     if len(lines) < 2:
         return False
     objects = sum(line.startswith("{") and isinstance(_parse_line(line), dict) for line in lines)
@@ -79,26 +78,25 @@ def _parse_line(line: str) -> object:
     if _is_too_deep(line):
         return Malformed(f"nested more than {MAX_DEPTH} levels deep")
     try:
-        return json.loads(line, strict=False)
+        return _LINE_DECODER.decode(line)
     except ValueError:
         return Malformed("not valid JSON")
 
 
 def _line_records(file: TextFile, routes: Routes, stats: Stats) -> Iterator[object]:
-    for line in file.lines(stats):
-        if line.strip(" \t\r\n\x00\x1a") and not _REMARK.match(line):
-            record = _parse_line(line)
-            if isinstance(record, Malformed) and not line.endswith(("\n", "\r")) and not line.rstrip().endswith("}"):
-                raise cut_short("it ends inside a record")
-            yield from records_at(record, routes, {})
+    for line in _data_lines(file.lines(stats)):
+        record = _parse_line(line)
+        if isinstance(record, Malformed) and not line.endswith(("\n", "\r")) and not line.rstrip().endswith("}"):
+            raise cut_short("it ends inside a record")
+        yield from records_at(record, routes, {})
 
 
 class _Parser:
     """Streams the documents in a text through ijson. The head of a file is parsed as far as it goes."""
 
     def __init__(self, chunks: Iterator[str], *, is_head: bool = False) -> None:
-        self._held = 0
-        self._events = self._parse(chunks, is_head)
+        self._held = RecordLimit()
+        self._events = self._parse(self._held.counting(chunks), is_head)
 
     def documents(self) -> Iterator[object]:
         return (self._value(event, 0) for event in self._events)
@@ -108,32 +106,37 @@ class _Parser:
             yield from self._follow(event, routes, {}, 0)
 
     def _follow(self, event: _Event, routes: Routes, product: Record, depth: int) -> Iterator[object]:
+        """The records at the ends of `routes`, as `records_at` gives them, with only one in memory at a time."""
         if depth > MAX_DEPTH:
             raise too_deep()
         if event[0] == "start_array":
-            while (item := next(self._events))[0] != "end_array":
+            for item in self._until("end_array"):
                 yield from self._follow(item, routes, product, depth + 1)
         elif event[0] != "start_map" or () in routes or not routes:
             yield from records_at(self._value(event, depth), routes, product)
         else:
             fields: Record = {}
-            while (key := next(self._events))[0] != "end_map":
-                item, rest = next(self._events), onward(routes, key[1])
+            for _, key in self._until("end_map"):
+                item, rest = next(self._events), onward(routes, key)
                 if item[0] == "start_array" or (rest and item[0] == "start_map"):
                     yield from self._follow(item, rest, product | product_of(fields), depth + 1)
                 elif (value := self._value(item, depth + 1)) and len(fields) < 100:
-                    fields[key[1]] = value
+                    fields[key] = value
+                self._held.size = 0
+        self._held.size = 0
 
-    def _value(self, first: _Event, depth: int) -> object:
-        builder, start = ijson.ObjectBuilder(), depth
-        for kind, value in chain([first], self._events):
-            builder.event(kind, float(value) if kind == "number" and not isinstance(value, int) else value)
-            if (depth := depth + _DEPTH_STEPS.get(kind, 0)) > MAX_DEPTH:
-                raise too_deep()
-            if depth == start:
-                break
-        self._held = 0
-        return builder.value
+    def _value(self, event: _Event, depth: int) -> object:
+        kind, value = event
+        if kind not in ("start_map", "start_array"):
+            return float(value) if type(value) is Decimal else value
+        if depth >= MAX_DEPTH:
+            raise too_deep()
+        if kind == "start_array":
+            return [self._value(item, depth + 1) for item in self._until("end_array")]
+        return {key: self._value(next(self._events, ("null", None)), depth + 1) for _, key in self._until("end_map")}
+
+    def _until(self, end: str) -> Iterator[_Event]:
+        return iter(self._events.__next__, (end, None))
 
     def _parse(self, chunks: Iterator[str], is_head: bool) -> Iterator[_Event]:
         try:
@@ -151,9 +154,6 @@ class _Parser:
         """The text without what ijson refuses or garbles: Python's NaN, half of an emoji, and a wrapping call."""
         rest = _BEFORE.sub("", next(chunks, ""), count=1)
         for chunk in chain(chunks, [""]):
-            self._held += len(chunk)
-            if self._held > MAX_RECORD:
-                raise too_long()
             text = rest + chunk if chunk else rest.rstrip(" \t\r\n\x00\x1a);`")
             end = whole.end() if chunk and (whole := _WHOLE_STRINGS.match(text)) else len(text)
             text, rest = text[:end], text[end:]

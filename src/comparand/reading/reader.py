@@ -6,16 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from comparand.errors import InputError
 from comparand.reading.cells import as_text
-from comparand.reading.conversion import Converter
+from comparand.reading.conversion import ReviewTable
 from comparand.reading.folders import find_files
 from comparand.reading.formats import open_table
-from comparand.reading.frames import as_record, frame_library, frame_table
+from comparand.reading.frames import as_record, frame_table, is_frame
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import HEAD_RECORDS, Stats, UnusableError
+from comparand.reading.tables import HEAD_RECORDS, UnusableError
 from comparand.records import Review, Skipped, SkipReason
 
 __all__ = ["Preview", "ReadOptions", "ReviewFile", "as_reviews", "find_files", "preview", "read_reviews"]
@@ -26,20 +27,16 @@ StrPath = str | os.PathLike[str]
 _NO_OPTIONS = ReadOptions()
 
 
-class ReviewFile:
+class ReviewFile(ReviewTable):
     """A file of reviews in any supported format.
 
-    Opening chooses how to read it. Each iteration streams it anew, and gives a `Review` or a `Skipped` for every data
-    record. Both raise `InputError`, with the file's name and the cause, for a file that cannot be used.
+    Opening and iterating raise `InputError`, with the file's name and the cause, for a file that cannot be used.
 
     Args:
         source: What the reviews and messages call the file: by default its path as given.
         among_others: Whether it is one of several. Then it may be an empty page, or a month with only ratings.
 
     Attributes:
-        format: How it is read, such as "CSV, semicolon, windows-1252".
-        mapping: The column chosen for each role that has one.
-        notes: What the user should know about the reading. Complete once an iteration has ended.
         lack_of_text: For a file that is accepted only among others, the error that it would raise alone.
     """
 
@@ -51,36 +48,19 @@ class ReviewFile:
         source: str | None = None,
         among_others: bool = False,
     ) -> None:
-        self.path = os.fspath(path)
-        self.source = self.path if source is None else source
-        with _naming(self.source):
-            table = open_table(Path(path), options)
-            self._converter = Converter(table, options, self.source)
-            lack = self._converter.lack_of_text()
-            self.mapping = self._converter.choice.columns
-            if lack and not (among_others and (self.mapping.keys() & {"text", "rating"} or not table.sample)):
+        source = os.fspath(path) if source is None else source
+        with _naming(source):
+            super().__init__(open_table(Path(path), options), options, source)
+            lack = self.why_no_text()
+            if lack and not (among_others and (self.mapping.keys() & {"text", "rating"} or not self.table.sample)):
                 raise lack
-        self.lack_of_text = lack and _named(self.source, lack)
+        self.lack_of_text = lack and _named(source, lack)
         if lack:
-            self._converter.notes.append(f"It {lack}")
-        self.format = table.format
-        self.notes = list(self._converter.notes)
-        self._stats = Stats()
-
-    @property
-    def progress(self) -> float:
-        """The share of the file that the latest iteration has consumed, from 0 to 1."""
-        return self._stats.progress
+            self.choice.notes.append(f"It {lack}")
 
     def __iter__(self) -> Iterator[Review | Skipped]:
-        self._stats = Stats()
-        return self._records(self._stats)
-
-    def _records(self, stats: Stats) -> Iterator[Review | Skipped]:
-        notes = list(self._converter.notes)
         with _naming(self.source):
-            yield from self._converter.records(stats, notes)
-        self.notes = notes
+            yield from super().__iter__()
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +73,6 @@ class Preview:
         rows: Its first records, each with a cell for every column.
         mapping: The column chosen for each role that has one.
         categories: The columns that are kept as categories.
-        reviews: The first reviews, as read.
         error: Why no column can be read as the review, if so. The columns and rows are given all the same.
     """
 
@@ -102,7 +81,6 @@ class Preview:
     rows: list[list[str]]
     mapping: dict[str, str]
     categories: list[str]
-    reviews: list[Review]
     notes: list[str]
     error: InputError | None = None
 
@@ -114,23 +92,22 @@ def preview(path: StrPath, options: ReadOptions = _NO_OPTIONS, *, source: str | 
         table = open_table(Path(path), options)
         cells = [[as_text(record.get(name)) for name in table.columns] for record in table.sample[:rows]]
         try:
-            converter = Converter(table, options, source)
+            reviews = ReviewTable(table, options, source)
         except UnusableError as error:
-            return Preview(table.format, table.columns, cells, {}, [], [], table.notes, _named(source, error))
-        notes, lack, choice = list(converter.notes), converter.lack_of_text(), converter.choice
-        reviews = [each for each in converter.records(Stats(), notes, HEAD_RECORDS) if isinstance(each, Review)]
-    refusal = _named(source, lack) if lack else None
+            return Preview(table.format, table.columns, cells, {}, [], table.notes, _named(source, error))
+        list(islice(reviews, HEAD_RECORDS))  # for the notes on their values
+        refusal = _named(source, lack) if (lack := reviews.why_no_text()) else None
     return Preview(
-        table.format, table.columns, cells, choice.columns, choice.categories, reviews[:rows], notes, refusal
+        table.format, table.columns, cells, reviews.mapping, reviews.choice.categories, reviews.notes, refusal
     )
 
 
-def _named(source: str, error: UnusableError) -> InputError:
+def _named(source: str | None, error: UnusableError) -> InputError:
     return InputError(f"{'Standard input' if source == '-' else source} {error}", option=error.option)
 
 
 @contextmanager
-def _naming(source: str) -> Iterator[None]:
+def _naming(source: str | None) -> Iterator[None]:
     try:
         yield
     except UnusableError as error:
@@ -178,13 +155,13 @@ def read_reviews(
         version_column=version_column,
     )
     given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    if frame_library(paths) or not all(isinstance(path, str | os.PathLike) for path in given):
+    if is_frame(paths) or not all(isinstance(path, str | os.PathLike) for path in given):
         raise InputError(f"read_reviews takes a path or a list of paths, not {type(paths).__name__}.")
     found = find_files([os.fspath(path) for path in given])
     files = [ReviewFile(path, options, among_others=len(found) > 1) for path in found]
     if files and all(file.lack_of_text for file in files) and (error := files[0].lack_of_text):
         raise error
-    return (review for file in files for review in _reviews_of(file))
+    return (review for file in files for review in _reviews_of(file, str(file.source)))
 
 
 def as_reviews(reviews: object) -> Iterator[Review]:
@@ -192,14 +169,14 @@ def as_reviews(reviews: object) -> Iterator[Review]:
 
     Whatever has no row gets its 1-based position. Missing, empty and overlong texts are logged and left out.
     """
-    if frame_library(reviews):
+    if is_frame(reviews):
         try:
-            converter = Converter(frame_table(reviews), _NO_OPTIONS, None)
-            if converter.table.sample and not converter.worded and (lack := converter.lack_of_text()):
+            frame = ReviewTable(frame_table(reviews), _NO_OPTIONS, None)
+            if frame.table.sample and not frame.worded and (lack := frame.why_no_text()):
                 raise lack
         except UnusableError as error:
             raise InputError(f'The frame {error} Keep one column of reviews, and name it "text".') from error
-        return _reviews_of_frame(converter)
+        return _reviews_of(frame, "frame")
     if isinstance(reviews, str | os.PathLike):
         raise InputError("Give a list of reviews: [text] for a single one, or comparand.read_reviews(path) for a file.")
     if not isinstance(reviews, Iterable) or isinstance(reviews, bytes | Mapping):
@@ -207,19 +184,11 @@ def as_reviews(reviews: object) -> Iterator[Review]:
     return _logging_skips((as_record(item, row) for row, item in enumerate(reviews, 1)), "reviews")
 
 
-def _reviews_of(file: ReviewFile) -> Iterator[Review]:
-    logger.info("%s: %s; columns %s", file.source, file.format, file.mapping)
-    yield from _logging_skips(file, file.source)
-    for note in file.notes:
-        logger.warning("%s: %s", file.source, note)
-
-
-def _reviews_of_frame(converter: Converter) -> Iterator[Review]:
-    logger.info("frame: columns %s", converter.choice.columns)
-    notes: list[str] = []
-    yield from _logging_skips(converter.records(Stats(), notes), "frame")
-    for note in notes:
-        logger.warning("frame: %s", note)
+def _reviews_of(table: ReviewTable, name: str) -> Iterator[Review]:
+    logger.info("%s: %s; columns %s", name, table.format, table.mapping)
+    yield from _logging_skips(table, name)
+    for note in table.notes:
+        logger.warning("%s: %s", name, note)
 
 
 def _logging_skips(records: Iterable[Review | Skipped], name: str) -> Iterator[Review]:

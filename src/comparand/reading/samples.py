@@ -1,10 +1,12 @@
 """A column as the table's sample shows it."""
 
+import datetime
 import re
 from collections.abc import Callable
 from functools import cached_property
 
 from comparand.reading.cells import as_label, is_wording, word_count
+from comparand.reading.dates import DayAndMonth, read_date
 from comparand.reading.tables import Table
 from comparand.reading.vocabulary import words_of
 
@@ -34,10 +36,18 @@ class Column:
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
+    @property
+    def is_mostly_filled(self) -> bool:
+        return 2 * len(self.filled) > len(self.cells)
+
     @cached_property
     def values(self) -> list[str]:
         """Some of the values that are not empty, from all over the sample."""
         return self.filled[:: len(self.filled) // _JUDGED_VALUES + 1]
+
+    @cached_property
+    def days(self) -> list[datetime.date | DayAndMonth | None]:
+        return [read_date(cell or "") for cell in self.cells]
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         return 2 * sum(bool(test(value)) for value in self.values) > len(self.values)

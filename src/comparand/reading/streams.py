@@ -3,7 +3,7 @@
 import codecs
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import dropwhile, islice
@@ -90,6 +90,19 @@ def find_encoding(path: Path, named: str | None) -> str:
 def _is_mostly_utf8(data: bytes) -> bool:
     text = data.decode("utf-8", "replace")
     return len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd")
+
+
+class RecordLimit:
+    """Refuses a file once a parser holds too much of it. The parser sets `size` to 0 after each record."""
+
+    size = 0
+
+    def counting(self, chunks: Iterable[str]) -> Iterator[str]:
+        for chunk in chunks:
+            self.size += len(chunk)
+            if self.size > MAX_RECORD:
+                raise too_long()
+            yield chunk
 
 
 @dataclass(frozen=True, slots=True)

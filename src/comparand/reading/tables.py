@@ -36,6 +36,11 @@ class Stats:
     progress: float = 0.0
     replaced_bytes: int = 0
     repaired_rows: int = 0
+    unreadable: Counter[str] = field(default_factory=Counter)
+    """Dates and ratings that were left out, by role."""
+    first_unreadable: dict[str, str] = field(default_factory=dict)
+    date_order: str | None = None
+    """A note on the first date whose day and month were not sure."""
 
 
 Record = dict[str, object]

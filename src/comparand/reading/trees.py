@@ -16,7 +16,6 @@ from comparand.reading.tables import (
     Stats,
     Table,
     first_records,
-    too_deep,
 )
 from comparand.reading.vocabulary import words_of
 
@@ -84,24 +83,23 @@ def product_of(parent: Record) -> Record:
 
 def _fields(record: object) -> Record | Malformed:
     if isinstance(record, dict):
-        fields: Record = {}
-        return fields if _flatten(record, "", fields, 1) else Malformed(f"nested more than {MAX_DEPTH} levels deep")
+        is_flat = "" not in record and {dict, list}.isdisjoint(map(type, record.values()))
+        return record if is_flat else dict(_leaves(record, ""))
     if record is None or isinstance(record, str):
         return {"text": record}
     return record if isinstance(record, Malformed) else Malformed("not an object with fields")
 
 
-def _flatten(node: Record, parent: str, fields: Record, depth: int) -> bool:
-    """Add the leaves under `node` to `fields`; False if they lie too deep. The key "" holds an element's own text."""
+def _leaves(node: Record, parent: str) -> Iterator[tuple[str, object]]:
+    """The values under `node`, by dotted name. The key "" holds an XML element's own text."""
     for key, value in node.items():
         name = f"{parent}.{key}" if parent and key else parent or str(key) or "text"
         if isinstance(value, list):
             value = as_text(value) if all(isinstance(item, str | None) for item in value) else _parts(value)
-        if not isinstance(value, dict):
-            fields[name] = value
-        elif depth >= MAX_DEPTH or not _flatten(value, name[:200], fields, depth + 1):
-            return False
-    return True
+        if isinstance(value, dict):
+            yield from _leaves(value, name[:200])
+        else:
+            yield name, value
 
 
 def _parts(items: list[object]) -> Record:
@@ -143,8 +141,6 @@ def _holds_reviews(node: Record) -> bool:
 
 
 def _gather(node: object, route: Route, found: dict[Route, list[object]], *, is_record: bool, depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise too_deep()
     if isinstance(node, list):
         for item in node[:HEAD_RECORDS]:
             _gather(item, route, found, is_record=True, depth=depth + 1)
@@ -188,8 +184,5 @@ def _merit(route: Route, records: list[object], options: ReadOptions) -> tuple[f
 
 def _is_list_of_reviews(record: object, name: str) -> bool:
     """Whether a field is a list of texts under a plural name, rather than the paragraphs of one text."""
-    return (
-        isinstance(record, dict)
-        and isinstance(record.get(name), list)
-        and name.lower().endswith(("reviews", "comments", "texts"))
-    )
+    is_plural = name.lower().endswith(("reviews", "comments", "texts"))
+    return is_plural and isinstance(record, dict) and isinstance(record.get(name), list)

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from comparand.reading.options import ReadOptions
-from comparand.reading.streams import TextFile
-from comparand.reading.tables import MAX_DEPTH, MAX_RECORD, Table, UnusableError, cut_short, too_deep, too_long
+from comparand.reading.streams import RecordLimit, TextFile
+from comparand.reading.tables import MAX_DEPTH, Table, UnusableError, cut_short, too_deep
 from comparand.reading.trees import Routes, find_routes, onward, tree_table
 
 # Formatting within a text, and what stands in its place.
@@ -17,46 +17,41 @@ _FORMATTING |= dict.fromkeys(("br", "p", "div"), "\n")
 
 
 def xml_table(file: TextFile, head: str, options: ReadOptions) -> Table:
-    parser: Any = XMLPullParser(["start"])
     if "<!ENTITY" in head:
         raise UnusableError("declares XML entities, which are never expanded. Remove its DOCTYPE.")
-    roots = []
-    with suppress(ParseError):  # The pass over the whole file reports it.
-        parser.feed(head.lstrip())
-        roots = [_value(root, 0) for _, root in [next(parser.read_events(), (None, None))] if root is not None]
-    if not roots:
-        raise UnusableError("is not well-formed XML: it has no first element.")
+    # By its first event, the parser has built as much of the root as the head holds.
+    roots = [_value(root, 0) for _, root in islice(_events([head]), 1)]
     routes = find_routes(roots, options)
     return tree_table(lambda stats: _records(file.chunks(stats), routes), "XML")
 
 
-def _records(chunks: Iterable[str], routes: Routes) -> Iterator[object]:
+def _events(chunks: Iterable[str]) -> Iterator[tuple[str, Element]]:
     parser: Any = XMLPullParser(["start", "end"])
-    parents: list[tuple[Element, Routes, bool]] = []  # with the routes left, and whether it lies within a record
-    held = 0
     try:
         for number, chunk in enumerate(chunks):
-            if (held := held + len(chunk)) > MAX_RECORD:
-                raise too_long()
             parser.feed(chunk if number else chunk.lstrip())
-            for event, element in parser.read_events():
-                if event == "start":
-                    if len(parents) >= MAX_DEPTH:
-                        raise too_deep()
-                    _, left, within = parents[-1] if parents else (None, frozenset(), False)
-                    parents.append(
-                        (element, onward(left, _local(element.tag)) if parents else routes, within or () in left)
-                    )
-                    continue
-                _, left, within = parents.pop()
-                if not within:
-                    held = 0
-                    if () in left:
-                        yield _value(element, 0)
-                    if parents:
-                        parents[-1][0].remove(element)
+            yield from parser.read_events()
     except ParseError as error:
         raise UnusableError(f"is not well-formed XML: {error}.") from error
+
+
+def _records(chunks: Iterable[str], routes: Routes) -> Iterator[object]:
+    parents: list[tuple[Element, Routes, bool]] = []  # with the routes left, and whether it lies within a record
+    held = RecordLimit()
+    for event, element in _events(held.counting(chunks)):
+        if event == "start":
+            if len(parents) >= MAX_DEPTH:
+                raise too_deep()
+            _, above, within = parents[-1] if parents else (None, frozenset(), False)
+            parents.append((element, onward(above, _local(element.tag)) if parents else routes, within or () in above))
+            continue
+        _, left, within = parents.pop()
+        if not within:
+            held.size = 0
+            if () in left:
+                yield _value(element, 0)
+            if parents:
+                parents[-1][0].remove(element)
     if parents:
         raise cut_short("its XML ends early")
 
