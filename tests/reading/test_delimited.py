@@ -51,6 +51,13 @@ def test_prose_is_one_review_a_line(opened, lines):
     assert texts(opened("\n".join(lines) + "\n")) == lines
 
 
+@pytest.mark.parametrize("header", ["", "id;text;rating\n"])
+def test_other_delimiters_inside_the_text_do_not_split_it(opened, header):
+    reviews = ["Fast,cheap|and it works for me", "Slow,dear|and it loses my notes", "Fine,I suppose|for the price"]
+    rows = "".join(f"{number};{review};4,5\n" for number, review in enumerate(reviews, 17))
+    assert texts(opened(header + rows)) == reviews
+
+
 def test_a_stray_quote_costs_no_other_row(opened):
     file = opened('id,text,rating\n1,"never closed,5\n2,plain,4\n3,"said "hi", left",3\n4,"a \\"b\\", c",2\n5,last,1\n')
     assert texts(file) == ['"never closed', "plain", 'said "hi", left', 'a "b", c', "last"]

@@ -26,7 +26,8 @@ from comparand.reading.tables import (
 )
 
 _ONE_COLUMN = "\x1f"  # The csv module needs some delimiter.
-_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "pipe"}
+# The first of equals wins, and the comma is last because it is also a decimal mark.
+_NAMES = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}
 _SPELLINGS = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t", "none": _ONE_COLUMN}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _HEAD_CHARS = 4_000_000

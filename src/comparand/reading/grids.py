@@ -50,17 +50,15 @@ def grid_table(
         for row in islice(cells, skipped, None):
             if isinstance(row, Malformed):
                 yield row
-            elif len(row) > len(names) and any(as_text(cell).strip() for cell in row[len(names) :]):
-                if rejoin:
-                    stats.repaired_rows += 1
-                    yield dict(zip(names, row, strict=False)) | {
-                        names[-1]: rejoin.join(map(as_text, row[len(names) - 1 :]))
-                    }
-                else:
-                    yield Malformed(f"{counted(len(row), 'cell')} where the table has {len(names)}")
-            # Files that were joined end to end repeat their header.
-            elif len(header) < 2 or row[-1] != header[-1] or [as_text(cell).strip() for cell in row] != header:
-                yield dict(zip(names, row, strict=False))
+            elif len(row) <= len(names) or not any(as_text(cell).strip() for cell in row[len(names) :]):
+                if not _repeats(row, header):
+                    yield dict(zip(names, row, strict=False))
+            elif rejoin:
+                stats.repaired_rows += 1
+                last = len(names) - 1
+                yield dict(zip(names, [*row[:last], rejoin.join(map(as_text, row[last:]))], strict=True))
+            else:
+                yield Malformed(f"{counted(len(row), 'cell')} where the table has {len(names)}")
 
     return Table(
         format,
@@ -72,6 +70,11 @@ def grid_table(
         labels=dict(zip(names, headings[0], strict=False)) if headings else {},
         notes=[f"Passed over {counted(start, 'row')} above the header."] if start else [],
     )
+
+
+def _repeats(row: Row, header: list[str]) -> bool:
+    """Whether a row is the header again, as in files that were joined end to end."""
+    return len(header) > 1 and row[-1] == header[-1] and [as_text(cell).strip() for cell in row] == header
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -116,10 +119,8 @@ def named_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | N
 
 def _is_sentence(cell: str) -> bool:
     """Whether a cell is too wordy for a column name. A survey's questions are names."""
-    words = word_count(cell)
-    return (
-        "?" not in cell and "？" not in cell and (words > 12 or (words > 3 and cell.endswith((".", "!", "。", "！"))))
-    )
+    most_words = 3 if cell.endswith((".", "!", "。", "！")) else 12
+    return "?" not in cell and "？" not in cell and word_count(cell) > most_words
 
 
 def _looks_like_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -150,14 +151,10 @@ def _is_heading(row: list[str], header: list[str], below: Sequence[Sequence[str]
     """Whether a row under the header is one more header row, as survey tools write them."""
     if len(header) < 2 or any(map(is_figure, row)):
         return False
-    repeated = sum(
-        bool(cell) and cell.replace(" ", "").lower() == name.replace(" ", "").lower()
-        for cell, name in zip(row, header, strict=False)
-    )
+    pairs = zip(row, header, strict=False)
+    repeated = sum(cell.replace(" ", "").lower() == name.replace(" ", "").lower() for cell, name in pairs if cell)
     columns = zip(row, *(other for other in below[:20] if len(other) == len(row)), strict=True)
     over_figures = [cell for cell, *rest in columns if any(rest) and all(map(is_figure, filter(None, rest)))]
-    words_over_figures = len(over_figures) > 1 and all(
-        as_label(cell) and not re.search(r"\d", cell) for cell in over_figures
-    )
+    are_words = len(over_figures) > 1 and all(as_label(cell) and not re.search(r"\d", cell) for cell in over_figures)
     asks = any(cell.endswith(("?", "？")) for cell in row)
-    return repeated > 1 or (words_over_figures and bool(asks or repeated)) or any(map(_SURVEY_HEADING.fullmatch, row))
+    return repeated > 1 or (are_words and bool(asks or repeated)) or any(map(_SURVEY_HEADING.fullmatch, row))

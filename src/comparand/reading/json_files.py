@@ -110,14 +110,14 @@ class _Parser:
         if depth > MAX_DEPTH:
             raise too_deep()
         if event[0] == "start_array":
-            for item in self._until("end_array"):
+            for item in self._items():
                 yield from self._follow(item, routes, product, depth + 1)
         elif event[0] != "start_map" or () in routes or not routes:
             yield from records_at(self._value(event, depth), routes, product)
         else:
             fields: Record = {}
-            for _, key in self._until("end_map"):
-                item, rest = next(self._events), onward(routes, key)
+            for (_, key), item in self._members():
+                rest = onward(routes, key)
                 if item[0] == "start_array" or (rest and item[0] == "start_map"):
                     yield from self._follow(item, rest, product | product_of(fields), depth + 1)
                 elif (value := self._value(item, depth + 1)) and len(fields) < 100:
@@ -132,11 +132,16 @@ class _Parser:
         if depth >= MAX_DEPTH:
             raise too_deep()
         if kind == "start_array":
-            return [self._value(item, depth + 1) for item in self._until("end_array")]
-        return {key: self._value(next(self._events, ("null", None)), depth + 1) for _, key in self._until("end_map")}
+            return [self._value(item, depth + 1) for item in self._items()]
+        return {key: self._value(item, depth + 1) for (_, key), item in self._members()}
 
-    def _until(self, end: str) -> Iterator[_Event]:
-        return iter(self._events.__next__, (end, None))
+    def _items(self) -> Iterator[_Event]:
+        """The first event of each item in the open array."""
+        return iter(self._events.__next__, ("end_array", None))
+
+    def _members(self) -> Iterator[tuple[_Event, _Event]]:
+        """Each key in the open object, with the first event of its value."""
+        return zip(iter(self._events.__next__, ("end_map", None)), self._events, strict=False)
 
     def _parse(self, chunks: Iterator[str], is_head: bool) -> Iterator[_Event]:
         try:

@@ -9,7 +9,6 @@ from comparand.reading.options import ReadOptions
 from comparand.reading.tables import (
     HEAD_RECORDS,
     MAX_COLUMNS,
-    MAX_DEPTH,
     MAX_RECORD,
     Malformed,
     Record,
@@ -116,10 +115,8 @@ def find_routes(roots: list[object], options: ReadOptions) -> Routes:
         _gather(root, (), found, is_record=True, depth=0)
     merits = {route: _merit(route, records, options) for route, records in found.items()}
     merits = {route: merit for route, merit in merits.items() if merit[0] > 0}
+    is_wrapper = len(roots) == 1 and _is_wrapper(roots[0])
     # What lies inside a review is a remark on it, unless that "review" is the one object that wraps everything.
-    is_wrapper = (
-        len(roots) == 1 and isinstance(roots[0], dict) and (not _is_rated(roots[0]) or _holds_reviews(roots[0]))
-    )
     strong = {route for route, merit in merits.items() if merit[0] >= STRONG and (route or not is_wrapper)}
     outermost = [route for route in merits if not any(route[:cut] in strong for cut in range(len(route)))]
     # A wrapper's own words, such as an empty feed's copyright line, are no review.
@@ -128,7 +125,7 @@ def find_routes(roots: list[object], options: ReadOptions) -> Routes:
     if not outermost:
         rated = [route for route, (first, *_) in found.items() if _is_rated(first)]
         return frozenset(rated[:1] or ([] if is_wrapper else [()]))
-    best = max(outermost, key=lambda route: (merits[route][0], -len(route) if route or not is_wrapper else -MAX_DEPTH))
+    best = max(outermost, key=lambda route: (merits[route][0], -len(route)))
     return frozenset(route for route in outermost if merits[route] == merits[best] and len(route) == len(best))
 
 
@@ -136,8 +133,12 @@ def _is_rated(node: object) -> bool:
     return isinstance(node, dict) and any(name_score("rating", key) for key in node)
 
 
-def _holds_reviews(node: Record) -> bool:
-    return any(isinstance(value, list) and words_of(key) == ("review",) for key, value in node.items())
+def _is_wrapper(root: object) -> bool:
+    """Whether a lone object may be a response around the reviews: it has a list of them, or no rating."""
+    if not isinstance(root, dict):
+        return False
+    holds_reviews = any(isinstance(value, list) and words_of(key) == ("review",) for key, value in root.items())
+    return holds_reviews or not _is_rated(root)
 
 
 def _gather(node: object, route: Route, found: dict[Route, list[object]], *, is_record: bool, depth: int) -> None:

@@ -4,8 +4,8 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +46,7 @@ def workbook_table(path: Path, options: ReadOptions) -> Table:
     chosen = max(best, key=lambda sheet: sheet.height)
     table = _table(path, chosen, options)
     if others := [sheet.name for sheet in filled if sheet is not chosen]:
-        return replace(
-            table, notes=[*table.notes, f"Other sheets are not read: {listed(others)}. See the sheet option."]
-        )
+        table.notes.append(f"Other sheets are not read: {listed(others)}. See the sheet option.")
     return table
 
 
@@ -72,15 +70,12 @@ def _merit(path: Path, sheet: _Sheet, options: ReadOptions) -> int:
 
 
 def _table(path: Path, sheet: _Sheet, options: ReadOptions) -> Table:
-    grid = partial(_rows, path, sheet.position, sheet.height)
+    def grid(stats: Stats) -> Iterator[Row]:
+        for number, row in enumerate(islice(_dump(path, str(sheet.position), sys.maxsize), 1, None), 1):
+            stats.progress = min(number / sheet.height, 1.0)
+            yield row
+
     return grid_table(grid, sheet.head, f"workbook, sheet {listed([sheet.name])}", options)
-
-
-def _rows(path: Path, position: int, height: int, stats: Stats) -> Iterator[Row]:
-    for number, entry in enumerate(_dump(path, str(position), sys.maxsize)):
-        if isinstance(entry, list):
-            stats.progress = min(number / height, 1.0)
-            yield entry
 
 
 def _dump(path: Path, sheet: str, most_rows: int) -> Iterator[Any]:
@@ -92,23 +87,22 @@ def _dump(path: Path, sheet: str, most_rows: int) -> Iterator[Any]:
             while (line := process.stdout.readline(MAX_RECORD)).endswith(b"\n"):
                 entry = json.loads(line)
                 if isinstance(entry, dict) and "error" in entry:
-                    if "limit exceeded" in entry["error"]:
-                        raise _too_large()
-                    raise UnusableError(
-                        f"is not a readable workbook ({listed([entry['error']])}). "
-                        "It may be cut short, locked with a password, or another kind of document."
-                    )
+                    raise _unreadable(entry["error"])
                 yield entry
             if len(line) == MAX_RECORD:
                 raise too_long()
             if process.wait():
-                raise _too_large()
+                raise _unreadable(None)
         finally:
             process.kill()
 
 
-def _too_large() -> UnusableError:
-    return UnusableError(
-        f"is a damaged workbook, or needs more than {sheet_dump.MEMORY_LIMIT >> 30} GB of memory to open, "
-        "as when a stray cell lies far from the table. Save the sheet as CSV."
-    )
+def _unreadable(error: str | None) -> UnusableError:
+    """The refusal for calamine's error, or for None if it ended its process."""
+    if error is None or "limit exceeded" in error:
+        return UnusableError(
+            f"is a damaged workbook, or needs more than {sheet_dump.MEMORY_LIMIT >> 30} GB of memory to open, "
+            "as when a stray cell lies far from the table. Save the sheet as CSV."
+        )
+    causes = "It may be cut short, locked with a password, or another kind of document."
+    return UnusableError(f"is not a readable workbook ({listed([error])}). {causes}")

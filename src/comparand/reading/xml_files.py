@@ -21,6 +21,8 @@ def xml_table(file: TextFile, head: str, options: ReadOptions) -> Table:
         raise UnusableError("declares XML entities, which are never expanded. Remove its DOCTYPE.")
     # By its first event, the parser has built as much of the root as the head holds.
     roots = [_value(root, 0) for _, root in islice(_events([head]), 1)]
+    if not roots:
+        raise UnusableError("is not well-formed XML: it has no first element.")
     routes = find_routes(roots, options)
     return tree_table(lambda stats: _records(file.chunks(stats), routes), "XML")
 
