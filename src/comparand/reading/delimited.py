@@ -1,7 +1,4 @@
-"""CSV, TSV and plain text.
-
-Sniffers take the commas of prose for a table's, so each delimiter is tried and judged by the header and rows it gives.
-"""
+"""CSV, TSV and plain text."""
 
 import csv
 import re
@@ -30,7 +27,7 @@ _ONE_COLUMN = "\x1f"  # The csv module needs some delimiter.
 _NAMES = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}
 _SPELLINGS = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t", "none": _ONE_COLUMN}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_HEAD_CHARS = 4_000_000
+_HEAD_CHARS, _SNIFFED_CHARS = 4_000_000, 20_000
 _TRIAL_LINES, _TRIAL_ROWS = 2_000, 100
 _MAX_REPAIRED_LINE = 50_000
 
@@ -85,25 +82,28 @@ def _trial(lines: list[str], dialect: _Dialect) -> tuple[list[list[str]], int]:
 
 
 def _find_delimiter(lines: list[str], options: ReadOptions) -> str:
-    fits = {each: _fit(lines, each, options) for each in _NAMES if any(each in line for line in lines[:_TRIAL_ROWS])}
-    return max((each for each in fits if fits[each]), key=fits.__getitem__, default=_ONE_COLUMN)
+    import clevercsv  # slow to import
+
+    sample = "".join(lines)[:_SNIFFED_CHARS].replace("\x00", "")
+    found = clevercsv.Detector().detect(sample, delimiters=list(_NAMES))
+    return found.delimiter if found and found.delimiter and _is_table(lines, found.delimiter, options) else _ONE_COLUMN
 
 
-def _fit(lines: list[str], delimiter: str, options: ReadOptions) -> float:
-    """The share of rows of the right width, plus 2 for a header or 1 for a column of figures; 0 for no table."""
+def _is_table(lines: list[str], delimiter: str, options: ReadOptions) -> bool:
+    """Whether the delimiter gives columns, and is not just the punctuation of one review a line."""
     dialect, header = _dialect(lines, delimiter, options)
     if dialect.width < 2:
-        return 0
+        return False
     rows = _trial(lines, replace(dialect, width=0))[0][header:]
     regular = [row for row in rows if len(row) == dialect.width]
     share = len(regular) / max(len(rows), 1)
     if header is not None:  # "Love, love, love it" begins with a word that is also a column's name.
-        return 0 if dialect.spaced and share < 0.8 else 2 + share
+        return share >= 0.8 or not dialect.spaced
     if any(sum(map(is_figure, cells)) > 0.8 * len(cells) for cells in zip(*(regular[1:] or regular), strict=True)):
-        return 1 + share if share >= 0.6 else 0
+        return share >= 0.6
     later_cells = [cell for row in regular for cell in row[1:]]
     as_in_prose = delimiter in ",;" and 2 * sum(cell.startswith(" ") for cell in later_cells) >= len(later_cells)
-    return share if len(regular) > 1 and share > 0.9 and not as_in_prose else 0
+    return len(regular) > 1 and share > 0.9 and not as_in_prose
 
 
 def _dialect(lines: list[str], delimiter: str, options: ReadOptions) -> tuple[_Dialect, int | None]:
