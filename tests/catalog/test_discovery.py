@@ -49,12 +49,12 @@ def test_a_name_that_is_seldom_compared_is_rejected():
 
 def test_a_judged_name_that_fails_is_shown_with_quotes():
     advisor = Advisor()
-    advisor.compared = lambda catalog, some: [()] * len(some)
+    advisor.counterparts = lambda questions: [()] * len(questions)
     found = discover(advisor, advisor, reviews((40, "The lounge is better than in Zurbach.")), "Tunely")
     assert [(each.name, each.reviews, each.compared, len(each.quotes)) for each in found.rejected] == [
         ("Zurbach", 40, 0, 1)
     ]
-    assert found.rejected[0].judged <= 10
+    assert found.rejected[0].judged <= 24
     assert list(found.catalog.products) == ["Tunely"]
 
 
@@ -126,7 +126,7 @@ def test_the_model_reads_a_bounded_number_of_tokens_and_the_order_does_not_matte
     advisor = Advisor()
     found = discover(advisor, advisor, some, "Tunely")
     assert len(found.rivals) == 25
-    assert advisor.tokens < 60_000
+    assert advisor.tokens < 50_000
     assert run(some[::-1]) == found
 
 

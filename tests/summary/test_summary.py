@@ -3,12 +3,30 @@ import json
 from collections import Counter
 
 import pytest
-from summary.invented import CATALOG, NEITHER, THEM, US, finding, line, market, plain, review, said, summary_of
+from summary.invented import (
+    CATALOG,
+    NEITHER,
+    THEM,
+    US,
+    finding,
+    line,
+    market,
+    plain,
+    review,
+    said,
+    store_of,
+    summary_of,
+)
 
+from comparand.catalog.products import Products
 from comparand.judging.results import JudgedReview
 from comparand.records import Switch
+from comparand.store.filters import Filter
+from comparand.store.selection import select
+from comparand.store.store import Store
+from comparand.store.view import View
 from comparand.summary.scores import lean, share
-from comparand.summary.summary import standings, suggestions
+from comparand.summary.summary import standings, suggestions, summarize
 
 
 def score(row):
@@ -167,6 +185,15 @@ def test_suggestions_are_frequent_new_names():
     names = ["Wavelet"] * 3 + ["wave-let"] * 2 + ["Zed"] * 2 + ["Once"] + ["Tunely", "tunelyy", "Bopbox Pro"] * 9
     summary = summary_of([JudgedReview(review(), unlisted=(name,)) for name in names])
     assert suggestions(summary) == [("Wavelet", 5), ("Zed", 2)]
+
+
+def test_a_name_that_discovery_ruled_out_is_not_suggested(tmp_path):
+    store = store_of(tmp_path, [JudgedReview(review(), unlisted=(name,)) for name in ["Zurbach"] * 9 + ["Zed"] * 2])
+    manifest = store.manifest.model_copy(update={"products": Products(no_rivals=("ZURBACH",))})
+    with select(View(Store(tmp_path, manifest), CATALOG, ()), Filter.of({})) as selection:
+        summary = summarize(selection)
+    assert suggestions(summary) == [("Zed", 2)]
+    assert summary["views"][0]["unlisted"]["name"] == "Zed"
 
 
 def test_quotes_are_masked_with_their_marks_in_place():

@@ -1,20 +1,18 @@
-"""Joining the names of one product: short forms, initials, and a maker's own model names."""
+"""The reviewed products, with their short forms, their initials and their makers' other models."""
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from comparand.catalog.candidates import Candidate, own_share
+from comparand.catalog.candidates import Candidate, is_often_compared, own_share
 from comparand.catalog.folding import name_key
 from comparand.catalog.homonyms import common_words, dictionary
 from comparand.catalog.names import opening
 from comparand.catalog.sample import Place, Sample
-from comparand.catalog.spellings import abbreviates, ends_with, is_initials, sounds_like, starts_with
+from comparand.catalog.spellings import abbreviates, ends_with, is_initials, starts_with
 
 _MOST_PRODUCTS, _LONGEST_PRODUCT_NAME = 200, 4
-# A name is a maker's model if it follows the maker's name in this share of its mentions, and at least twice.
-_LEAST_SHARE_AFTER_MAKER = 0.1
 # The share of a name's mentions in a product's reviews that must mean that product, to be its alias or its sibling.
 _OWN_SHARE_OF_ALIAS, _OWN_SHARE_OF_SIBLING = 0.75, 0.55
 # A word of the product's own name needs less.
@@ -85,11 +83,15 @@ def reviewed_products(values: Sequence[str | None], candidates: Sequence[Candida
     `values` has the product of each sampled review. Those in `given` are the user's own or inferred, and always serve.
     """
     by_key = {candidate.key: candidate for candidate in candidates}
-    names = [candidate for candidate in candidates if _is_name(candidate)]
+    names = [each for each in candidates if each.tagged or (_is_name(each) and not each.ordinary)]
     brands: dict[str, Candidate | None] = {}
     for value in commonest_values(Counter(filter(None, values))):
         cleaned = _LEADING_NOISE.sub("", value)
         parts = [each for each in names if name_key(cleaned).startswith(each.key) and starts_with(cleaned, each.name)]
+        if not parts and len(value.split()) > 1:
+            # Titles in Spanish, Portuguese and French open with the kind of product: "Cafeteira Zenta Z4".
+            words = set(map(name_key, opening(cleaned).split()))
+            parts = [each for each in names if each.key in words and each.is_product and not each.ordinary]
         brands[value] = max(parts, key=lambda each: len(each.places), default=None)
     shared = Counter(brands.values())
 
@@ -145,14 +147,14 @@ def attach_own_names(
         for rank, each in enumerate(sorted(parts, key=lambda each: -at_home[each][product])):
             home = [place for place in each.places if owners[place.review] is product]
             meant = len(home) < _LEAST_MENTIONS or own_share(sample, home) >= _OWN_SHARE_OF_PART
-            if rank == 0 and meant and (each.tagged or each.key not in dictionary()):
+            if rank == 0 and meant and (each.tagged or not each.ordinary):
                 product.members.append(free.pop(each).members[0])
             elif each.tagged and starts_with(name, each.name):
                 product.siblings.append(free[each])
     for each in list(free):
         forms = [group for group in products if _is_form(each.name, group)]
         forms = forms or [g for g in products if any(_in_opening(each, title) for title in titles.get(g, ()))]
-        if len(forms) == 1 and (each.tagged or each.key not in dictionary()):
+        if len(forms) == 1 and (each.tagged or not each.ordinary):
             forms[0].members.append(free.pop(each).members[0])
 
     pairs = [(count, each, owner) for each, counts in at_home.items() for owner, count in counts.items() if owner]
@@ -164,6 +166,10 @@ def attach_own_names(
         share = own_share(sample, [place for place in each.places if owners[place.review] is owner])
         # Among several products, a name that is mostly in one product's reviews needs less proof.
         concentrated = len(products) > 1 and 2 * count > len(each.places)
+        away = [place for place in each.places if owners[place.review] not in (owner, None)]
+        # What other products' reviewers name without comparing is a flavour or a feature that those have too.
+        if share >= _OWN_SHARE_OF_SIBLING and len(away) >= _LEAST_MENTIONS / 2 and not is_often_compared(sample, away):
+            continue
         if each in free and share >= (_OWN_SHARE_OF_SIBLING if concentrated else _OWN_SHARE_OF_ALIAS):
             owner.members.append(free.pop(each).members[0])
         elif share >= _OWN_SHARE_OF_SIBLING:
@@ -172,11 +178,13 @@ def attach_own_names(
     for each in list(free):
         if maker := next((group for group in products if makers.get(each) in group.members), None):
             # Alone in its export, a product's other models are compared with it. Among others, they share its brand.
-            if len(products) == 1 or each.key in common_words():
+            if len(products) == 1 or each.key in common_words() or not each.is_product:
                 maker.siblings.append(free[each])
             else:
                 maker.members.append(free.pop(each).members[0])
     for product in products:
+        models = [group.members[0] for group in product.siblings if group.members[0] in makers]
+        product.siblings += [free[each] for each in free if any(starts_with(each.name, one.name) for one in models)]
         # A sibling of one product may since have proved to be a name of another.
         product.siblings = [group for group in product.siblings if group.reviewed or group.members[0] in free]
     return list(free.values())
@@ -198,51 +206,3 @@ def _in_opening(candidate: Candidate, title: str) -> bool:
     return len(title.split()) > _LONGEST_PRODUCT_NAME and any(
         name_key(word) == candidate.key or starts_with(word, candidate.name) for word in words
     )
-
-
-def makers_of(sample: Sample, candidates: Sequence[Candidate]) -> dict[Candidate, Candidate]:
-    """The maker of each name that often follows another name, as in "Zenta Zip"."""
-    ending = {(place.review, place.end): each for each in candidates for place in each.places}
-    by_key = {each.key: each for each in candidates}
-    makers = {}
-    for each in candidates:
-        before = Counter[Candidate]()
-        for review, start, _ in each.places:
-            gap = sample.reviews[review].text[start - 1 : start] == " "
-            if maker := ending.get((review, start - gap)):
-                before[maker] += 1
-        for longer in candidates:
-            if each.key in longer.key[1:] and (maker := by_key.get(longer.key.partition(each.key)[0])):
-                before[maker] += len(longer.places)
-        before.pop(each, None)
-        for maker, count in before.most_common(1):
-            if count >= max(2, _LEAST_SHARE_AFTER_MAKER * len(each.places), before.total() * 2 / 3):
-                makers[each] = maker
-    return makers
-
-
-def join_rivals(groups: Sequence[Group], makers: Mapping[Candidate, Candidate], fixed: Container[Group]) -> list[Group]:
-    """Move each rival that is a form or a model of another into that one's group. Those in `fixed` never move."""
-    by_name = {group.members[0]: group for group in groups}
-    names = sorted(by_name, key=lambda each: (-len(each.places), each.name))
-    parent: dict[Candidate, Candidate] = {}
-
-    def root(each: Candidate) -> Candidate:
-        while each in parent:
-            each = parent[each]
-        return each
-
-    for each in names:
-        longer = [other for other in names if ends_with(other.name, each.name)]
-        related = [other for other in names if starts_with(each.name, other.name) or abbreviates(each.name, other.name)]
-        related += [
-            other
-            for other in names
-            if len(other.places) >= 10 * len(each.places) and sounds_like(each.name, other.name)
-        ]
-        related += [makers[each]] if makers.get(each) in by_name else longer if len(longer) == 1 else []
-        if related and root(related[0]) is not each and by_name[each] not in fixed:
-            parent[each] = related[0]
-    for each in parent:
-        by_name[root(each)].members.append(each)
-    return [by_name[each] for each in names if each not in parent]

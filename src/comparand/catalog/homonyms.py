@@ -36,6 +36,13 @@ _MODEL_NAME = re.compile(r"[A-Z][A-Za-z]* ?\d{1,2} (?:[A-Z][a-z]+ )*$")
 _NAME_MID_SENTENCE = re.compile(r"(?:[a-z] [A-Z]|[a-z][A-Z])[a-z]+ $")
 _QUANTITY_BEFORE, _QUANTITY_AFTER = re.compile(r"\d ?$"), re.compile(r" ?\d|-\w")
 _CONTEXT = 40
+_WORD = re.compile(r"[^\W\d_]{2,}")
+# German capitalises every noun, so a capital after one of its determiners does not mark a name.
+GERMAN_DETERMINER = (
+    r"\b(?:[Dd](?:e[rmns]|ie|as)|(?:[Ee]in|[Kk]ein|[Mm]ein|[Uu]nser|[Dd]ies|[Jj]ed|[Ii]hr)(?:e[rmns]?)?|[Ii]m|zu[mr]|[Bb]eim|vom)"
+    r" (?:[a-zäöüß]+e[rmns]? )?"
+)
+_AFTER_GERMAN_DETERMINER = re.compile(f"{GERMAN_DETERMINER}$")
 
 
 @cache
@@ -53,6 +60,18 @@ def dictionary() -> frozenset[str]:
 def is_everyday(name: str) -> bool:
     """Whether a name is made of common words alone."""
     return all(word.removesuffix("'s") in common_words() for word in name.lower().split())
+
+
+def is_english_around(text: str, start: int, end: int) -> bool:
+    """Whether the dictionary has most of the nearest words, so that it can tell which are ordinary."""
+    before, after = _WORD.findall(text, max(start - _CONTEXT, 0), start), _WORD.findall(text, end, end + _CONTEXT)
+    words = [word.lower() for word in (*before[-4:], *after[:4]) if word < "\u2e80"]
+    return sum(word not in dictionary() for word in words) <= max(len(words) / 2, 1)
+
+
+def is_written_as_word(text: str, start: int, end: int) -> bool:
+    """Whether it is in lower case or is a German noun: all that shows an ordinary word where there is no dictionary."""
+    return text[start:end].islower() or bool(_AFTER_GERMAN_DETERMINER.search(text, max(start - _CONTEXT, 0), start))
 
 
 def _read(name: str) -> frozenset[str]:

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import fold, name_key
-from comparand.catalog.homonyms import dictionary, is_homonym
+from comparand.catalog.homonyms import dictionary, is_english_around, is_homonym, is_written_as_word
 
 # A shorter name is one typo away from too many words ("zero" and Zepto).
 SHORTEST_WITH_TYPOS = 6
@@ -22,16 +22,18 @@ _JOINT = re.compile(
     r"|(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)|(?<=[\u3400-\u9fff])(?=[A-Za-z\d]))"
 )
 _SPACES = (" ", "", "-")
-_ANDS = ("&", " & ", " and ", "&amp;", " &amp; ", "+", " + ", " n ", " 'n' ")
+_ANDS = ("&", " & ", " and ", "&amp;", " &amp; ", "+", " + ", " n ", " 'n' ", " y ", " e ", " et ", " und ")
 _PLUS = re.compile(r"(?<=\w)(?: ?\+| plus)$")
 _MOST_JOINTS_VARIED = 2
+_WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"})
 # "BopBox Music" is also written "BB Music". The initials alone would match too much.
 _HUMPS = re.compile(r"^([A-Z])[a-z]+([A-Z])[a-z]+(?= \w)")
 _ADDRESS = re.compile(r"(?:https?://|\bwww\.[\w.-]{1,200}/)[!-(*-~]+|[a-z\d._+-]{1,64}@[a-z\d-]{1,63}\.[a-z.]{2,}")
 _HANDLE = re.compile(r"(?<![A-Za-z\d&])[@#]([A-Za-z\d_]{2,50})")
 # What follows such a word in a product's title is what it fits or imitates.
 _FITS = re.compile(
-    r"\b(?:for|fits?|compatible|with|like|vs|replaces?|replacement|alternative|para|pour|fur)\b|适用|兼容"
+    r"\b(?:for|fits?|compatible|with|like|vs|replaces?|replacement|alternative"
+    r"|para|pour|fur|compativel|kompatibel|con|com|avec|mit)\b|适用|兼容"
 )
 _FIRST_WORDS = re.compile(r"(?:\s*\S+){1,3}")
 
@@ -76,8 +78,8 @@ class NameFinder:
         found = list(self._exact(text, folded))
         if product and (own := self._unlisted(product)):
             found += own._exact(text, folded)
-            found += own._typos(folded, besides=self._products)
-        found += self._typos(folded)
+            found += own._typos(text, folded, besides=self._products)
+        found += self._typos(text, folded)
         if found and ("/" in text or "@" in text):
             addresses = [match.span() for match in _ADDRESS.finditer(folded)]
             found = [each for each in found if not any(start <= each.start < end for start, end in addresses)]
@@ -111,16 +113,19 @@ class NameFinder:
     def _exact(self, text: str, folded: str) -> Iterator[Mention]:
         matches = self._automaton.find_matches_as_indexes(folded, overlapping=True)
         handles = [each.span(1) for each in _HANDLE.finditer(text)] if matches and ("@" in text or "#" in text) else []
-        for index, start, end in matches:
+        # The longest first, so that "Zentas" is that name where it is listed, and not the plural of Zenta.
+        for index, start, end in sorted(matches, key=lambda match: -match[2]):
             name = self._products[self._spellings[index]]
             if stop := _word_end(folded, start, end):
                 yield Mention(start, stop, name)
             elif handle := next((span for span in handles if _names_handle(text, span, start, end)), None):
                 yield Mention(*handle, name)
 
-    def _typos(self, folded: str, besides: Container[str] = ()) -> Iterator[Mention]:
+    def _typos(self, text: str, folded: str, besides: Container[str] = ()) -> Iterator[Mention]:
         for match in self._long_word.finditer(folded) if self._long_word else ():
-            if match[0] not in besides and (name := self._misspelt(match[0])):
+            name = None if match[0] in besides else self._misspelt(match[0])
+            # In another language, a word that the dictionary lacks is seldom a typo.
+            if name and (is_english_around(text, *match.span()) or not is_written_as_word(text, *match.span())):
                 yield Mention(*match.span(), name)
 
     def _nearest(self, word: str) -> str | None:
@@ -155,8 +160,9 @@ def _without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:
 def _variants(spelling: str) -> set[str]:
     """The folded ways to write a name: "Dr. Pepper" as "dr pepper", "H&M" as "h and m", "Barqs" as "barq's"."""
     spelling = spelling.strip().replace("’", "'")
+    typed = spelling.translate(_WITHOUT_UMLAUTS)
     variants: set[str] = set()
-    for form in {spelling, unicodedata.normalize("NFD", spelling), _HUMPS.sub(r"\1\2", spelling)}:
+    for form in {spelling, unicodedata.normalize("NFD", spelling), _HUMPS.sub(r"\1\2", spelling), typed}:
         pieces = [fold(piece) for piece in _JOINT.split(form)]
         parts, joints = pieces[::2], [_joints(*pair) for pair in zip(pieces[::2], pieces[1::2], strict=False)]
         if len(joints) <= _MOST_JOINTS_VARIED:

@@ -26,6 +26,9 @@ _NAMES_TRIED, _MOST_SERIES, _SENTENCES_TO_CONFIRM = 4, 24, 48
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|nov(?:ember)?|dec(?:ember)?"
+    r"|enero|janeiro|janvier|januar|febrero|fevereiro|fevrier|februar|marzo|marco|mars|marz|a[bv]ril|mayo|maio?"
+    r"|junio?|junho|juin|julio?|julho|juillet|agosto|aout|septiembre|setembro|septembre|octubre|outubro|octobre"
+    r"|oktober|noviembre|novembr[eo]|diciembre|dezembro|decembre|dezember"
 )
 _SERIAL = re.compile(rf"\d+|(?<![a-z])(?:{_MONTH})(?![a-z])")
 _EXTENSIONS = re.compile(r"(?:\.[A-Za-z\d]{2,7})?(?:\.(?:gz|bz2|xz|zst|zip))?$")
@@ -40,15 +43,17 @@ class InferredProduct(BaseModel, frozen=True):
 
 
 class Products(BaseModel, frozen=True):
-    """What completes the reviews' own `product`.
+    """What completes the reviews' own `product`, and which other names discovery has ruled out.
 
     Attributes:
         inferred: The products of sources without a product column.
         spellings: The commonest spelling of each value of the product column, by its `name_key`.
+        no_rivals: Names that were judged to be no rivals, so a report does not suggest adding them.
     """
 
     inferred: tuple[InferredProduct, ...] = ()
     spellings: dict[str, str] = {}
+    no_rivals: tuple[str, ...] = ()
 
     def of(self, source: str | None, value: str | None) -> str | None:
         """The product of a review from `source` whose product column holds `value`."""
@@ -114,7 +119,7 @@ def products_in(sample: Sample, candidates: Sequence[Candidate], listed: NameFin
         only = next(iter(products)) if len(products) == 1 and not _names_in(source, places) - products else None
         if found := settled.get(_series(source)) or only:
             inferred[source] = InferredProduct(source=source, product=found, basis="other files")
-    return Products(inferred=tuple(inferred.values()), spellings=spellings)
+    return Products(inferred=tuple(inferred.values()), spellings=spellings, no_rivals=earlier.no_rivals)
 
 
 _Places = Mapping[str, Mapping[str | None, list[Place]]]

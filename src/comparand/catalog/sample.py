@@ -15,7 +15,7 @@ from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import name_key
 from comparand.catalog.names import NameFinder
 from comparand.records import Review
-from comparand.text.language import review_language
+from comparand.text.language import HAN_SCRIPT, LATIN_SCRIPT, review_language
 from comparand.text.markup import own_words, plain
 from comparand.text.redaction import redact
 from comparand.text.sentences import split_sentences
@@ -51,7 +51,7 @@ class NameModel(Protocol):
         """The probability that each sentence compares. It costs a small fraction of `names`."""
 
     def names(self, sentences: Sequence[str], language: str) -> Sequence[Sequence[TaggedName]]:
-        """The product names in each sentence. `language` is that of most reviews."""
+        """The product names in each sentence."""
 
 
 class Place(NamedTuple):
@@ -104,6 +104,7 @@ class Sample:
         self.reviews = [replace(each, text=plain(own_words(each.text)).text) for each in distinct.values()]
         self.unnamed_sources = [source for source, named in self._named.items() if not named]
         self._sentences: dict[int, list[tuple[int, int]]] = {}
+        self._languages: dict[Place, str] = {}
         self._chances: dict[str, float] = {}
         self._tagged: dict[str, Sequence[TaggedName]] = {}
 
@@ -126,6 +127,11 @@ class Sample:
         counts = Counter(review_language(each.text, taught=taught, declared=each.language) for each in some)
         return max(taught, key=lambda language: (counts[language], language == "en"))
 
+    @property
+    def has_dictionary(self) -> bool:
+        """Whether the English dictionary can tell its ordinary words in Latin script from its names."""
+        return self._language in (LATIN_SCRIPT, HAN_SCRIPT)
+
     def find(self, names: Iterable[str]) -> dict[str, list[Place]]:
         """Every mention of each of `names`, which must differ in more than case and spacing."""
         places: dict[str, list[Place]] = {name: [] for name in names}
@@ -145,17 +151,14 @@ class Sample:
 
     def snippet(self, place: Place) -> str:
         """The words around `place`, within its sentence."""
-        return self._around(place, _SNIPPET_TOKENS, neighbours=0)
+        return self.written(Place(place.review, *self._span(place, _SNIPPET_TOKENS, neighbours=0)))
 
-    def passage(self, place: Place) -> str:
+    def passage(self, place: Place) -> Place:
         """The words around `place`, reaching into the sentences before and after."""
-        return self._around(place, _PASSAGE_TOKENS, neighbours=1)
+        return Place(place.review, *self._span(place, _PASSAGE_TOKENS, neighbours=1))
 
     def quote(self, place: Place) -> str:
         return " ".join(redact(self.reviews[place.review].text)[slice(*self._span(place, _PASSAGE_TOKENS, 0))].split())
-
-    def _around(self, place: Place, tokens: int, neighbours: int) -> str:
-        return self.reviews[place.review].text[slice(*self._span(place, tokens, neighbours))]
 
     def _span(self, place: Place, tokens: int, neighbours: int) -> tuple[int, int]:
         text, sentences = self.reviews[place.review].text, self.sentences(place.review) or [place[1:]]
@@ -173,11 +176,16 @@ class Sample:
         """Whether `place` lies in an e-mail address or a phone number."""
         return redact(self.reviews[place.review].text)[place.start : place.end] != self.written(place)
 
+    def language_at(self, place: Place) -> str:
+        """The language of the review, not counting the name at `place`."""
+        if place not in self._languages:
+            review, taught = self.reviews[place.review], self.model.languages
+            names = [self.written(place)] if place.end - place.start < len(review.text) else []
+            self._languages[place] = review_language(review.text, taught=taught, declared=review.language, names=names)
+        return self._languages[place]
+
     def is_readable(self, place: Place) -> bool:
-        """Whether the model was taught the language of the review, not counting the name at `place`."""
-        review, taught = self.reviews[place.review], self.model.languages
-        names = [self.written(place)] if place.end - place.start < len(review.text) else []
-        return review_language(review.text, taught=taught, declared=review.language, names=names) in taught
+        return self.language_at(place) in self.model.languages
 
     def chances(self, sentences: Sequence[str]) -> list[float]:
         new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in self._chances]
@@ -187,12 +195,16 @@ class Sample:
     def tags_of(self, places: Sequence[Place]) -> list[list[TaggedName]]:
         """How the model tags the name at each place: no tag, or one for each time that the sentence has it."""
         keys = [name_key(self.written(place)) for place in places]
+        names_at = self.tagged([(self.snippet(place), place) for place in places])
         return [
             [each for each in names if (tagged := name_key(each.text)) and (key in tagged or tagged in key)]
-            for key, names in zip(keys, self.tagged([self.snippet(place) for place in places]), strict=True)
+            for key, names in zip(keys, names_at, strict=True)
         ]
 
-    def tagged(self, sentences: Sequence[str]) -> list[Sequence[TaggedName]]:
-        new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in self._tagged]
-        self._tagged.update(zip(new, self.model.names(new, self._language) if new else (), strict=True))
-        return [self._tagged[sentence] for sentence in sentences]
+    def tagged(self, sentences: Sequence[tuple[str, Place]]) -> list[Sequence[TaggedName]]:
+        """The names in each sentence, read in the language at its place. An untaught language has none."""
+        new = {text: self.language_at(place) for text, place in sentences if text not in self._tagged}
+        for language in self.model.languages:
+            if some := [text for text in new if new[text] == language]:
+                self._tagged.update(zip(some, self.model.names(some, language), strict=True))
+        return [self._tagged.get(text, ()) for text, _ in sentences]

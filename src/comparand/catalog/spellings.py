@@ -10,7 +10,8 @@ from comparand.catalog.homonyms import common_words, dictionary
 
 _WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_SMALL_WORDS = ("and", "of", "the")
+SMALL_WORDS = ("and", "of", "the", "de", "del", "do", "da", "du", "des", "der", "von", "y", "e", "et", "und")
+"""The words that stay in lower case within a name, and give no initial."""
 _SHORTEST_CLIPPING = 4
 
 
@@ -27,9 +28,21 @@ def starts_with(name: str, part: str) -> bool:
 
 
 def ends_with(name: str, part: str) -> bool:
-    """Whether `part` is the last words of a longer `name`: "Chat" of "Zenta Chat"."""
-    key, words = name_key(part), _words(name)
+    """Whether `part` is the last words of a longer `name`: "Chat" of "Zenta Chat", "XR" of "ZentaXR"."""
+    key, words = name_key(part), _words(_HUMP.sub(" ", name) if part.isupper() else name)
     return len(key) > 1 and any("".join(words[count:]) == key for count in range(1, len(words)))
+
+
+def loose_key(name: str) -> str:
+    """What "Ben & Zoe", "Ben and Zoe's" and "Ben & Zoes" have in common."""
+    key = name_key(fold(name).replace(" and ", " "))
+    return key.removesuffix("s") if len(key) > _SHORTEST_CLIPPING else key
+
+
+def leaves_out_words(short: str, name: str) -> bool:
+    """Whether `short` is the first and the last word of a longer `name`: "Zenta Music" of "Zenta Play Music"."""
+    words = fold(name).split()
+    return len(words) > 2 and fold(short).split() == [words[0], words[-1]]
 
 
 def abbreviates(short: str, name: str) -> bool:
@@ -41,7 +54,7 @@ def abbreviates(short: str, name: str) -> bool:
 
 def is_initials(short: str, name: str) -> bool:
     """As in "POF", "B&J", "OKC", "FB" and "YT Music". Initials that spell a common word ("AM") do not count."""
-    key = name_key(short)
+    key = name_key(fold(short).removesuffix("'s"))
     return key in _initials(name) and key != name_key(name) and key not in common_words()
 
 
@@ -53,8 +66,8 @@ def _initials(name: str) -> frozenset[str]:
     cuts = [cut for cut in range(3, len(first) - 2) if _ends_in_word(first, cut)]
     cuts += [len(humps[0])] if humps and len(humps[0]) < len(first) else []
     forms = {first[0] + first[cut] + tail for cut in cuts for tail in ("", "".join(rest))}
-    for words in (_words(name), humps, [word for word in humps if word not in _SMALL_WORDS]):
-        if len(words) > 1 and name.isascii():
+    for words in (_words(name), humps, [word for word in humps if word not in SMALL_WORDS]):
+        if len(words) > 1 and fold(name).isascii():
             forms.add("".join(word[0] for word in words))
             # A first word of two letters is kept whole.
             forms.add(words[0][: 2 if len(words[0]) == 2 else 1] + "".join(word[0] for word in words[1:]))

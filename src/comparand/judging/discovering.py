@@ -1,15 +1,16 @@
 """Discovery with our model and judge."""
 
 from collections.abc import Collection, Container, Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
 
 from comparand.catalog import discovery, products
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.sample import TaggedName
-from comparand.judging.pipeline import Pipeline
-from comparand.judging.results import JudgedReview
 from comparand.model.models import Models
 from comparand.model.outputs import NameUse
-from comparand.records import Review
+from comparand.records import Against, Review
+from comparand.text.masking import Question
 
 
 class ModelAdvisor:
@@ -35,11 +36,12 @@ class ModelAdvisor:
             for reading, _, _ in self._models.read(sentences, language)
         ]
 
-    def compared(self, catalog: Catalog, reviews: Sequence[Review]) -> list[Collection[str]]:
-        return [
-            {verdict.rival for verdict in result.verdicts if verdict.rival} if isinstance(result, JudgedReview) else ()
-            for result in Pipeline(self._models, catalog).run(reviews)
-        ]
+    def counterparts(self, questions: Sequence[tuple[str, Question]]) -> list[Collection[Against]]:
+        whole = [self._models.judges_reviews(language) for language, _ in questions]
+        reviews = [(language, replace(question, whole=True)) for language, question in compress(questions, whole)]
+        sentences = [question for (_, question), is_whole in zip(questions, whole, strict=True) if not is_whole]
+        decided = {True: iter(self._models.decide_reviews(reviews)), False: iter(self._models.decide(sentences))}
+        return [next(decided[is_whole]) for is_whole in whole]
 
 
 def discover(models: Models, reviews: Iterable[Review], product: str | None = None) -> discovery.Discovery:

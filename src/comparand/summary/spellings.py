@@ -70,12 +70,13 @@ def top_unlisted(selection: Selection, figures: Figures, reviews: int) -> Sugges
 
 
 def _suggestions(view: View, unlisted: Iterable[tuple[Any, ...]], reviews: int) -> Iterator[Suggestion]:
-    """Each name under its commonest spelling, without forms or typos of listed ones."""
+    """Each name under its commonest spelling, without forms or typos of listed ones or of discovery's rejects."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for name, count in unlisted:
         if name_key(name) and redact(name) == name:
             groups[name_key(name)][name.strip()] += count
     listed = [name_key(each) for name, aliases in view.catalog.products.items() for each in (name, *aliases)]
+    listed += map(name_key, view.manifest.products.no_rivals)
     for key, spellings in sorted(groups.items(), key=lambda group: (-group[1].total(), group[0])):
         if spellings.total() < max(2, reviews // _FREQUENT):
             break
