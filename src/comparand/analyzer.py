@@ -23,7 +23,7 @@ _REVIEWS_AT_ONCE = 1000
 
 
 class Analyzer:
-    """Finds comparisons in English and Chinese text, picking the language for each sentence.
+    """Finds comparisons in reviews, each read in its own language. Quintuples are for English and Chinese.
 
     `model` is `default`, `large` or a folder that `comparand train` wrote. `device` is `auto`, `cpu` or `cuda`.
     With `llm`, a model at the OpenAI-compatible server `llm_url`, `analyze` and `verdicts` ask it for a second opinion

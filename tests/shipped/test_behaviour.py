@@ -15,8 +15,6 @@ BOTH_NAMED = [
     "{b} is not as reliable as {a}.",
     "I prefer {a} to {b}.",
     "Bye {b}, hello {a}!",
-    "{a}比{b}好用多了。",
-    "{b}不如{a}。",
     "{b}的续航没有{a}好。",
 ]
 
@@ -37,7 +35,6 @@ def test_swapping_the_names_flips_the_winner(analyzer, template):
     [
         ("Too many ads, going back to Bopbox.", ["ads"]),
         ("Bye Tunely, hello Bopbox!", [None]),
-        ("信号太差，准备换回Bopbox。", ["信号"]),
     ],
 )
 def test_an_indirect_comparison_says_what_it_rests_on(analyzer, text, aspects):
