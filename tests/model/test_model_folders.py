@@ -126,3 +126,13 @@ def test_a_folder_of_format_1_extracts_prefers_and_analyses():
         "from",
         ["adverts"],
     )
+
+
+def test_a_sentence_judges_reasons_get_their_topics_from_the_shipped_judge():
+    texts = ["too many adverts so leaving for bopbox", "it has better sound than bopbox", "bopbox is cheaper"]
+    pipeline = Pipeline(Models(FORMAT_1), Catalog({"Bopbox": []}))
+    results = pipeline.run([Review(text=text) for text in texts])
+    reasons = [(reason.text, reason.topic) for each in results for reason in each.verdicts[0].reasons]
+    assert reasons == [("adverts", "ads"), ("sound", "sound"), ("cheaper", "price")]
+    assert [each.comparisons[0].topic for each in results] == ["ads", "sound", "price"]
+    assert [list(each.vectors) for each in results] == [[text] for text, _ in reasons]

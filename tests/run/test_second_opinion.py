@@ -51,6 +51,12 @@ def decided(run):
     return [(each.row, each.rival or each.against, each.preferred, each.judge) for each in run.verdicts()]
 
 
+def test_a_run_with_no_topics_of_its_own_offers_the_learned_ones(server, second):
+    server.respond = lambda _: saying(verdict("Lumo", "OTHER", reasons=[("cher", "price"), ("les colis", "other")]))
+    run = second(["Bonjour, trop cher et les colis se perdent, je pars chez Lumo."])
+    assert [reason.topic for each in run.verdicts() for reason in each.reasons] == ["price", None]
+
+
 def numbered(count):
     return [f"Day {number} with Lumo" for number in range(count)]
 

@@ -5,9 +5,8 @@ import pytest
 
 from comparand.catalog.catalog import Catalog
 from comparand.records import Span
-from comparand.topics.grouping import group_topics
+from comparand.topics.grouping import Phrase, group_topics
 from comparand.topics.matching import TopicFinder
-from comparand.topics.terms import Phrase
 
 PRODUCTS = Catalog({"Tunely": [], "Bopbox": []})
 
@@ -29,39 +28,15 @@ def with_topics(catalog, phrases):
     return replace(catalog, topics=group_topics(counted, catalog))
 
 
-@pytest.mark.parametrize(
-    "groups",
-    [
-        [
-            ["ads", "adverts", "commercials", "adds"],
-            ["battery", "backup", "charging", "battery life"],
-            ["price", "cost", "pricing"],
-            ["sound quality", "audio", "bass"],
-            ["delivery", "shipping"],
-            ["interface", "UI", "layout"],
-        ],
-        [["coffee", "tea"], ["mattress", "bed"], ["staff", "employees"], ["brakes", "braking"]],
-        [
-            ["续航", "电池", "待机"],
-            ["拍照", "摄像头", "相机"],
-            ["价格", "性价比"],
-            ["物流", "快递", "配送"],
-            ["音质", "音效"],
-        ],
-        [["battery", "charging"], ["电池", "续航"], ["price", "cost"], ["外观", "外形"]],
-    ],
-)
-def test_aspects_group_by_meaning_under_their_commonest_word(groups):
-    catalog = with_topics(PRODUCTS, [on(aspect) for group in groups for aspect in (*group, *group, group[0])])
-    assert [{topic(catalog, on(aspect)) for aspect in group} for group in groups] == [{group[0]} for group in groups]
-
-
-def test_an_opinion_that_names_a_quality_joins_its_topic_and_a_generic_one_has_none():
-    generic = ["better", "much worse", "superior", "not as good", "more awful", "holds a candle", "好多了"]
-    catalog = with_topics(PRODUCTS, [on("price"), on("价格"), *map(implying, ["cheaper", "更便宜", *generic] * 3)])
-    assert set(catalog.topics) == {"price", "价格"}
-    assert [topic(catalog, implying(each)) for each in ("cheaper", "更便宜")] == ["price", "价格"]
-    assert {topic(catalog, implying(each)) for each in generic} == {None}
+def test_aspects_with_no_vector_group_under_their_commonest_word():
+    groups = {
+        "battery": ["battery", "battery life", "the batteries", "Battery"],
+        "sound": ["sound quality", "sound"],
+        "电池": ["电池", "电池容量", "手机的电池"],
+    }
+    catalog = with_topics(PRODUCTS, [on(aspect) for group in groups.values() for aspect in group])
+    assert list(catalog.topics) == list(groups)
+    assert all(topic(catalog, on(aspect)) == name for name, group in groups.items() for aspect in group)
 
 
 def test_there_are_at_most_twelve_topics_whatever_the_order(tmp_path):

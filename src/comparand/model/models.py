@@ -14,10 +14,11 @@ from typing import Any, TypeVar
 from comparand.errors import InputError
 from comparand.model.manifest import MANIFEST, OWN_SYSTEM, Manifest
 from comparand.model.model import Model
-from comparand.model.outputs import Decision, Decisions, Reading
+from comparand.model.outputs import Decision, Decisions, FoundReason, Reading
+from comparand.model.reasons import reason_at
 from comparand.model.runtime import JUDGE, Hardware, open_model
 from comparand.protocols import Extractor, Judge
-from comparand.records import Against, Judgement, Quintuple
+from comparand.records import Against, Judgement, Quintuple, Span
 from comparand.text.language import HAN_SCRIPT, LATIN_SCRIPT, language_of, sentence_language
 from comparand.text.masking import Question
 
@@ -83,7 +84,8 @@ class Models:
     def fingerprint(self) -> str:
         """Changes with any weight or threshold in use."""
         folders = [self._folder(language, task) for language in self.languages for task in _TASKS]
-        hashes = [self._manifest(folder).fingerprint for folder in folders]
+        # The shipped models give a sentence judge its topics.
+        hashes = [self._manifest(folder).fingerprint for folder in (*folders, *self._shipped.values())]
         return hashlib.sha256("".join(hashes).encode()).hexdigest()[:16]
 
     @property
@@ -100,7 +102,8 @@ class Models:
     @property
     def topics(self) -> list[str]:
         """The topics that the judges have learned."""
-        manifests = (self._manifest(self._folder(language, "analyze")) for language in self.languages)
+        folders = [self._folder(language, "analyze") for language in self.languages]
+        manifests = map(self._manifest, [*folders, *self._shipped.values()])
         return list(dict.fromkeys(topic for manifest in manifests for topic in manifest.topics if topic))
 
     @cached_property
@@ -178,6 +181,19 @@ class Models:
     def decide_reviews(self, questions: Sequence[tuple[str, Question]]) -> list[Decisions]:
         """The decisions on whole reviews, each given with its language."""
         return _cached(self._decided, questions, lambda language, some: self._model(language).decide_reviews(some))
+
+    def as_reasons(self, spans: Sequence[tuple[str, Question, Span]]) -> list[FoundReason | None]:
+        """The topic and vector of each span of a question's text, by its language's shipped judge if there is one."""
+
+        def described(language: str, some: list[tuple[str, Question, Span]]) -> list[FoundReason | None]:
+            model = self._open(self._shipped[language]) if language in self._shipped else None
+            if not (isinstance(model, Model) and model.judge):
+                return [None] * len(some)
+            scores = model.review_scores([question for _, question, _ in some])
+            pairs = zip(scores, some, strict=True)
+            return [reason_at(each, span, model.thresholds, model.topics) for each, (_, _, span) in pairs]
+
+        return _routed(spans, [language_of(question.text, language) for language, question, _ in spans], described)
 
     def _languages_of(self, sentences: Sequence[str], task: str) -> list[str]:
         """The language of each sentence that stands alone. Doubt goes to that of a user's folder, or else English."""

@@ -54,14 +54,29 @@ def reasons_of(
         offsets = scores.tokens.offsets
         span = Span.of(scores.text, *whole_words(scores.text, offsets[run[0]][0], offsets[run[-1]][1]))
         if all(span.end <= other.span.start or other.span.end <= span.start for other in found.values()):
-            vector = scores.vectors[run].mean(0)
-            vector /= np.linalg.norm(vector)
-            likely = softmax(TOPIC_SCALE * scores.topics @ vector)
-            topic = topics[int(likely.argmax())] if likely.max() >= thresholds.topic else None
-            found.setdefault(span.text.lower(), FoundReason(span, topic, tuple(round(x, 3) for x in vector.tolist())))
+            found.setdefault(span.text.lower(), _with_topic(scores, span, run, thresholds, topics))
         if len(found) == _MOST_REASONS:
             break
     return sorted(found.values(), key=lambda reason: reason.span.start)
+
+
+def reason_at(
+    scores: ReviewScores, span: Span, thresholds: Thresholds, topics: Sequence[str | None]
+) -> FoundReason | None:
+    """A span that something else found, with its topic and vector. None if the judge read no token of it."""
+    parts, offsets = span.parts or ((span.start, span.end),), enumerate(scores.tokens.offsets)
+    run = [index for index, (start, end) in offsets if any(start < last and first < end for first, last in parts)]
+    return _with_topic(scores, span, run, thresholds, topics) if run else None
+
+
+def _with_topic(
+    scores: ReviewScores, span: Span, run: list[int], thresholds: Thresholds, topics: Sequence[str | None]
+) -> FoundReason:
+    vector = scores.vectors[run].mean(0)
+    vector /= np.linalg.norm(vector)
+    likely = softmax(TOPIC_SCALE * scores.topics @ vector)
+    topic = topics[int(likely.argmax())] if likely.max() >= thresholds.topic else None
+    return FoundReason(span, topic, tuple(round(x, 3) for x in vector.tolist()))
 
 
 def _runs(scores: ReviewScores, inside: NDArray[np.bool_], begins: NDArray[np.bool_]) -> Iterator[list[int]]:

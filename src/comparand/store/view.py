@@ -20,12 +20,11 @@ from comparand.store.database import Connection, create, quiet, tuples
 from comparand.store.edits import CatalogEdit, sibling_pairs
 from comparand.store.schema import LONGEST_LABEL
 from comparand.store.store import Store
-from comparand.topics.grouping import group_topics
+from comparand.text.language import LATIN_SCRIPT
+from comparand.topics.grouping import Phrase, group_topics
 from comparand.topics.matching import TopicFinder
-from comparand.topics.terms import Phrase
 
 _MOST_PHRASES = 6_000
-_MOST_TEXTS = 1_500
 # When merged rivals' verdicts disagree, a neutral one yields to a decided one, and a near tie has no winner.
 _NEUTRAL_WEIGHT = 0.4
 _LEAST_MARGIN = 0.1
@@ -121,28 +120,20 @@ WITH counted AS (
         min((review, verdict, position)) AS first
     FROM stored.reasons GROUP BY ALL ORDER BY reviews DESC, first LIMIT {_MOST_PHRASES}
 )
-SELECT c.phrase, c.reviews, c.learned, s.vector, c.implied
+SELECT c.phrase, c.reviews, c.learned, s.vector, c.implied, coalesce(o.language, '{LATIN_SCRIPT}')
 FROM counted c JOIN stored.reasons s ON s.review = c.first[1] AND s.verdict = c.first[2] AND s.position = c.first[3]
+JOIN stored.outcomes o ON o.review = s.review
 ORDER BY c.reviews DESC, c.first
-"""
-_TEXTS = f"""
-SELECT left(concat_ws(' ', nullif(title, ''), nullif(text, ''), nullif(pros, ''), nullif(cons, '')), 2000)
-FROM stored.reviews WHERE review IN (SELECT DISTINCT review FROM stored.comparisons ORDER BY review LIMIT {_MOST_TEXTS})
-ORDER BY review
 """
 
 
 def with_topics(connection: Connection, catalog: Catalog) -> Catalog:
     """`catalog` with the topics that the reasons in `stored.reasons` group into."""
     phrases = [
-        Phrase(text, reviews, learned, vector and tuple(vector), implied)
-        for text, reviews, learned, vector, implied in tuples(connection, _PHRASES)
+        Phrase(text, reviews, learned, vector and tuple(vector), implied, language)
+        for text, reviews, learned, vector, implied, language in tuples(connection, _PHRASES)
     ]
-
-    def texts() -> Iterator[str]:
-        yield from (text for (text,) in tuples(connection, _TEXTS))
-
-    return replace(catalog, topics=group_topics(phrases, catalog, texts()))
+    return replace(catalog, topics=group_topics(phrases, catalog))
 
 
 class View:

@@ -1,10 +1,9 @@
 """Average-linkage clustering of weighted unit vectors."""
 
-from collections.abc import Iterable, Iterator
-
 import numpy as np
+from numpy.typing import NDArray
 
-from comparand.topics.vectors import Vectors
+Vectors = NDArray[np.float32]
 
 # Two groups that each have many rows are each a subject of their own, such as screens and cameras, however related.
 # So a pair must be closer by this much for each average row that the lighter one weighs, beyond a few and to a limit.
@@ -13,8 +12,13 @@ _FREE_ROWS = 2
 _PENALISED_ROWS = 10
 
 
-def clusterings(vectors: Vectors, weights: Vectors, thresholds: Iterable[float]) -> Iterator[list[list[int]]]:
-    """For each of the falling `thresholds`, the groups of rows once no two have a mean similarity that high."""
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def clusters(vectors: Vectors, weights: Vectors, threshold: float) -> list[list[int]]:
+    """The groups of rows, once no two have a mean similarity as high as `threshold`."""
     groups = {row: [row] for row in range(len(vectors))}
     weights = weights / weights.mean()
     penalties = np.zeros_like(weights)
@@ -22,16 +26,15 @@ def clusterings(vectors: Vectors, weights: Vectors, thresholds: Iterable[float])
     similarity = (vectors @ vectors.T).round(4)
     np.fill_diagonal(similarity, -np.inf)
     appeal = similarity.copy()
-    for threshold in thresholds:
-        while len(groups) > 1:
-            kept, joined = divmod(int(appeal.argmax()), len(vectors))
-            if appeal[kept, joined] < threshold:
-                break
-            mean = np.average(similarity[[kept, joined]], axis=0, weights=weights[[kept, joined]])
-            weights[kept] += weights[joined]
-            groups[kept] += groups.pop(joined)
-            penalties[kept] = _PENALTY * np.clip(weights[kept] - _FREE_ROWS, 0, _PENALISED_ROWS)
-            for matrix, row in ((similarity, mean), (appeal, mean - np.minimum(penalties, penalties[kept]))):
-                matrix[kept] = matrix[:, kept] = row
-                matrix[joined] = matrix[:, joined] = -np.inf
-        yield [sorted(rows) for rows in groups.values()]
+    while len(groups) > 1:
+        kept, joined = divmod(int(appeal.argmax()), len(vectors))
+        if appeal[kept, joined] < threshold:
+            break
+        mean = np.average(similarity[[kept, joined]], axis=0, weights=weights[[kept, joined]])
+        weights[kept] += weights[joined]
+        groups[kept] += groups.pop(joined)
+        penalties[kept] = _PENALTY * np.clip(weights[kept] - _FREE_ROWS, 0, _PENALISED_ROWS)
+        for matrix, row in ((similarity, mean), (appeal, mean - np.minimum(penalties, penalties[kept]))):
+            matrix[kept] = matrix[:, kept] = row
+            matrix[joined] = matrix[:, joined] = -np.inf
+    return [sorted(rows) for rows in groups.values()]
