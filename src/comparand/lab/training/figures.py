@@ -1,5 +1,6 @@
 """The error rates that a model folder carries, and that the report shows its reader."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from comparand.lab.training.sources import Split
 from comparand.lab.training.tuning import dev_questions
 from comparand.model.model import Model
 from comparand.records import Against, Preferred
+from comparand.text.language import review_language
 
 # A rate of fewer cases says nothing.
 _FEWEST = 20
@@ -17,21 +19,30 @@ def sentence_outcomes(model: Model, splits: Sequence[Split]) -> Iterator[Outcome
     """On the fully labelled dev sentences."""
     asked, likely = dev_questions(model, splits)
     decisions = model.decide([question for question, _ in asked])
-    for (_, verdicts), found, chance in zip(asked, decisions, likely, strict=True):
+    for (question, verdicts), found, chance in zip(asked, decisions, likely, strict=True):
         for against, verdict in verdicts.items():
             decision = found.get(against) if chance >= model.thresholds.counterpart else None
             given, confidence = (decision.preferred, decision.confidence) if decision else (None, 0.0)
-            yield Outcome(against, verdict.preferred, given, confidence)
+            yield Outcome(against, verdict.preferred, given, confidence, question.text)
 
 
-def dev_figures(outcomes: Iterable[Outcome]) -> list[dict[str, Any]]:
-    """Rates of right and wrong verdicts."""
+def dev_figures(outcomes: Iterable[Outcome], languages: Sequence[str]) -> list[dict[str, Any]]:
+    """Rates of right and wrong verdicts. A model of several languages gets them for each."""
+    if len(languages) == 1:
+        return _rates(outcomes)
+    spoken: defaultdict[str, list[Outcome]] = defaultdict(list)
+    for outcome in outcomes:
+        spoken[review_language(outcome.text, taught=languages)].append(outcome)
+    return [rate | {"languages": [language]} for language in languages for rate in _rates(spoken[language])]
+
+
+def _rates(outcomes: Iterable[Outcome]) -> list[dict[str, Any]]:
     cases: dict[str, list[bool]] = {}
 
     def note(name: str, outcome: bool) -> None:
         cases.setdefault(name, []).append(outcome)
 
-    for against, wanted, given, confidence in outcomes:
+    for against, wanted, given, confidence, _ in outcomes:
         kind = "a named rival" if against is Against.RIVAL else "an earlier version or unnamed competitors"
         if wanted:
             note(f"Comparisons with {kind} that are missed", given is None)

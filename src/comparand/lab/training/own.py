@@ -132,7 +132,7 @@ def train_own(job: Job) -> Manifest:
         manifest,
         thresholds=asdict(model.thresholds),
         training={**training, "topics": topics.counts, "dev": scores},
-        figures=dev_figures(outcomes),
+        figures=dev_figures(outcomes, recipe.languages),
     ).with_files(job.out, files)
 
 

@@ -32,6 +32,7 @@ class Outcome(NamedTuple):
     wanted: Preferred | None
     given: Preferred | None
     confidence: float
+    text: str
 
 
 def best(start: Thresholds, name: str, grid: Iterable[float], quality: Callable[[Thresholds], float]) -> Thresholds:
@@ -90,7 +91,8 @@ class DevReviews:
         found, chances = self._found(thresholds, passed), self._chances(thresholds)
         for row, column in np.argwhere(self._gold != _UNKNOWN).tolist():
             wanted, given = self._gold[row, column], found[row, column]
-            yield Outcome(COUNTERPARTS[column], WINNERS[wanted], WINNERS[given], float(chances[row, column, given]))
+            confidence, text = float(chances[row, column, given]), self.reviews[self._owners[row]].text
+            yield Outcome(COUNTERPARTS[column], WINNERS[wanted], WINNERS[given], confidence, text)
 
     def _chances(self, thresholds: Thresholds) -> Floats:
         return softmax(self._logits / thresholds.review_temperature)
