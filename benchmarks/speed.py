@@ -41,15 +41,15 @@ CHINESE, CHINESE_STEP = "phones_zh", 6
 T5_SENTENCES, T5_BATCH = 192, 32
 HERE = Path(__file__).parent
 
-# The real command, with a stopwatch around each call into ONNX Runtime. The cores make calls side by side.
+# The real command, counting the CPU time of each call into ONNX Runtime. Threads make calls side by side.
 _TIMED = """
 import atexit, sys, time, onnxruntime
 inside = []
 def timed(method):
     def call(*args, **kwargs):
-        start = time.perf_counter()
+        start = time.thread_time()
         result = method(*args, **kwargs)
-        inside.append(time.perf_counter() - start)
+        inside.append(time.thread_time() - start)
         return result
     return call
 session = onnxruntime.InferenceSession
