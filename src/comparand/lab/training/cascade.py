@@ -14,7 +14,7 @@ from comparand.text.sentences import split_sentences
 _UNNAMED = (Against.EARLIER, Against.OTHERS)
 _COUNTERPART_GRID = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
 # The gate saves the time of both passes, so it gets this share of the F1 that speed may cost.
-_GATE_SHARE = 0.6
+_GATE_SHARE = 0.75
 # With no whole reviews to tune on, the gate keeps this share of the sentences that would be asked about.
 _KEPT = 0.98
 
