@@ -39,7 +39,7 @@ class ModelAdvisor:
     def counterparts(self, questions: Sequence[tuple[str, Question]]) -> list[Collection[Against]]:
         whole = [self._models.judges_reviews(language) for language, _ in questions]
         reviews = [(language, replace(question, whole=True)) for language, question in compress(questions, whole)]
-        sentences = [question for (_, question), is_whole in zip(questions, whole, strict=True) if not is_whole]
+        sentences = [asked for asked, is_whole in zip(questions, whole, strict=True) if not is_whole]
         decided = {True: iter(self._models.decide_reviews(reviews)), False: iter(self._models.decide(sentences))}
         return [next(decided[is_whole]) for is_whole in whole]
 
