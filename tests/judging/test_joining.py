@@ -94,3 +94,9 @@ def test_a_review_votes_once_on_a_rival(lines, preferred, switch):
 
 def test_a_superlatives_class_is_no_second_side():
     assert joined([], [Quintuple(IT, Span("app", 15, 18), None, Span("best", 10, 14), BETTER)]) == []
+
+
+def test_an_opinion_given_to_two_rivals_stays_with_the_one_whose_verdict_it_bears_out():
+    rivals = [rival(BOPBOX, CURRENT), rival(WAVO, OTHER)]
+    slower = [replace(quintuple(IT, each, WORSE), opinion=MONO) for each in (BOPBOX, WAVO)]
+    assert joined(rivals, [quintuple(IT, BOPBOX, BETTER), *slower]) == [("Bopbox", CURRENT), ("Wavo", OTHER)]

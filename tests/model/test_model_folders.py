@@ -10,11 +10,14 @@ import onnxruntime
 import pytest
 
 from comparand import Analyzer, Catalog, InputError, Review
+from comparand.judging.discovering import ModelAdvisor
 from comparand.judging.pipeline import Pipeline
 from comparand.model.decoding import best_spans
 from comparand.model.encoding import batches
 from comparand.model.manifest import Manifest
 from comparand.model.models import SHIPPED, Models
+from comparand.records import Against
+from comparand.text.masking import Question
 
 # Release 0.1.0 trained this on five invented sentences, with a random encoder of one layer and heads 32 wide.
 FORMAT_1 = Path(__file__).parent / "format1"
@@ -136,3 +139,9 @@ def test_a_sentence_judges_reasons_get_their_topics_from_the_shipped_judge():
     assert reasons == [("adverts", "ads"), ("sound", "sound"), ("cheaper", "price")]
     assert [each.comparisons[0].topic for each in results] == ["ads", "sound", "price"]
     assert [list(each.vectors) for each in results] == [[text] for text, _ in reasons]
+
+
+def test_a_sentence_judge_serves_discovery():
+    question = Question.from_tags("<other_entity> is cheaper")
+    [counterparts] = ModelAdvisor(Models(FORMAT_1)).counterparts([("en", question)])
+    assert Against.RIVAL in counterparts

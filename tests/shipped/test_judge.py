@@ -74,7 +74,7 @@ def test_an_update_withdraws_the_earlier_verdict(analyzer, text, winner):
     [
         "{b} 👎 {a} 👍",
         "{a} 👍🏽 {b} 👎🏽",
-        pytest.param("{a} ✅ {b} ❌", marks=KNOWN_WRONG),
+        "{a} ✅ {b} ❌",
         "{b} < {a}",
         "{a} >>> {b}",
     ],

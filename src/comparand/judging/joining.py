@@ -41,6 +41,7 @@ def join(counterparts: Sequence[Counterpart], quintuples: Sequence[Quintuple]) -
     for counterpart in counterparts:
         if decision := counterpart.decision:
             own = [quintuple for quintuple, about in zip(quintuples, owners, strict=True) if counterpart in about]
+            own = [quintuple for quintuple in own if not _strayed(quintuple, counterpart, quintuples, counterparts)]
             winners = [winner(quintuple, counterpart.mentions) for quintuple in own]
             # The verdict head knows more than a quintuple, except in "better sound but worse battery".
             mixed = {Preferred.CURRENT, Preferred.OTHER} <= set(winners)
@@ -75,6 +76,18 @@ def winner(quintuple: Quintuple, mentions: Sequence[Span]) -> Preferred | None:
     if quintuple.preference not in (Preference.BETTER, Preference.WORSE):
         return Preferred.NONE
     return Preferred.OTHER if (quintuple.preference is Preference.BETTER) == as_subject else Preferred.CURRENT
+
+
+def _strayed(
+    quintuple: Quintuple, counterpart: Counterpart, quintuples: Sequence[Quintuple], counterparts: Sequence[Counterpart]
+) -> bool:
+    """Whether its opinion goes against this rival's verdict and bears out another's: "beats A but is slower than B"."""
+    implied = winner(quintuple, counterpart.mentions)
+    if not counterpart.decision or {implied, counterpart.decision.preferred} != {Preferred.CURRENT, Preferred.OTHER}:
+        return False
+    twins = [each for each in quintuples if each.opinion == quintuple.opinion]
+    others = [each for each in counterparts if each.decision and each.decision.preferred is implied]
+    return any(winner(twin, other.mentions) is implied for twin in twins for other in others)
 
 
 def _owners(quintuple: Quintuple, counterparts: Sequence[Counterpart]) -> list[Counterpart]:

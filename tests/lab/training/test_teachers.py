@@ -76,8 +76,9 @@ def test_a_teacher_labels_reviews_without_copying_them(teach, tmp_path):
     compared = taught["it has better sound than bopbox"]
     assert [each.aspect.text for each in compared.quintuples] == ["sound"]
     assert [each.verdict.preferred for each in compared.rivals] == [Preferred.CURRENT]
-    assert [each.verdict.preferred for each in taught["leaving for wavo"].rivals] == [Preferred.OTHER]
-    assert (taught["nice sound"].quintuples, taught["nice sound"].rivals) == ((), ())
+    # Only a comparative sentence that names a rival is worth the pass that gives verdicts.
+    for text in ("leaving for wavo", "nice sound"):
+        assert (taught[text].quintuples, taught[text].rivals) == ((), None)
 
 
 def test_quintuples_on_which_two_teachers_differ_are_left_out(teach, tmp_path):
