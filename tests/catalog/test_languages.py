@@ -77,3 +77,11 @@ def test_mentions(name, text, expected):
 def test_initials_skip_small_words_and_accents():
     assert is_initials("BZ", "Banco do Zalô")
     assert is_initials("SE", "Société Électrova")
+
+
+def test_a_brand_in_latin_letters_is_joined_to_the_chinese_name_that_its_own_reviewers_use():
+    own = reviews((12, "星河的屏幕很亮"), (18, "星河比以前的手机快"), product="Zenta")
+    rivals = reviews((10, "续航比星河好多了"), product="Wavora")
+    found = run([*own, *rivals], ["星河"], product=None)
+    assert found.catalog.products["Zenta"] == ("星河",)
+    assert [(each.name, each.comparing) for each in found.rivals] == [("Zenta", 10)]

@@ -11,6 +11,7 @@ from comparand.catalog.homonyms import common_words, dictionary
 from comparand.catalog.names import opening
 from comparand.catalog.sample import Place, Sample
 from comparand.catalog.spellings import abbreviates, ends_with, is_initials, starts_with
+from comparand.text.language import language_of
 
 _MOST_PRODUCTS, _LONGEST_PRODUCT_NAME = 200, 4
 # The share of a name's mentions in a product's reviews that must mean that product, to be its alias or its sibling.
@@ -170,7 +171,10 @@ def attach_own_names(
         # What other products' reviewers name without comparing is a flavour or a feature that those have too.
         if share >= _OWN_SHARE_OF_SIBLING and len(away) >= _LEAST_MENTIONS / 2 and not is_often_compared(sample, away):
             continue
-        if each in free and share >= (_OWN_SHARE_OF_SIBLING if concentrated else _OWN_SHARE_OF_ALIAS):
+        # A brand that a shop writes in Latin letters nearly always has another name in Chinese.
+        translated = all(language_of(member.name) != language_of(each.name) for member in owner.members)
+        enough = _OWN_SHARE_OF_PART if translated else _OWN_SHARE_OF_SIBLING
+        if each in free and share >= (enough if concentrated else _OWN_SHARE_OF_ALIAS):
             owner.members.append(free.pop(each).members[0])
         elif share >= _OWN_SHARE_OF_SIBLING:
             owner.siblings.append(group)
