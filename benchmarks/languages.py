@@ -4,7 +4,7 @@
 
 DATA holds `reviews/` (see docs/model-card.md). Each labelled review goes through `Analyzer.verdicts`, so one that is
 taken for another language counts as missed. Its catalog has those of its names that some review of the set compares.
-Prints JSON, which for the shipped models is kept as benchmarks/results/languages.json.
+Prints JSON. A language that the model does not list scores zero; docs/model-card.md says how to list it.
 """
 
 import argparse

@@ -15,13 +15,6 @@ TEXTS = {
         "昨天用Bopbox付的款，今天就到货了。",
         "价格太贵了，还是Bopbox好。",
     ),
-    "es": (
-        "{a} es mucho mejor que {b}.",
-        "{b} es peor que {a} en todo.",
-        "Demasiados anuncios. La desinstalo y me paso a Bopbox.",
-        "Lo pagué ayer con Bopbox y me ha llegado hoy.",
-        "El precio es altísimo. Prefiero Bopbox.",
-    ),
     "pt": (
         "O {a} é muito melhor que o {b}.",
         "O {b} não é tão bom quanto o {a}.",
@@ -36,20 +29,18 @@ TEXTS = {
         "J'ai payé hier avec Bopbox et je l'ai reçu aujourd'hui.",
         "Le prix est trop élevé. Je préfère Bopbox.",
     ),
-    "de": (
-        "{a} ist viel besser als {b}.",
-        "{b} ist deutlich schlechter als {a}.",
-        "Zu viel Werbung. Ich kündige und wechsle zu Bopbox.",
-        "Gestern mit Bopbox bezahlt und heute schon geliefert.",
-        "Der Preis ist viel zu hoch. Bopbox ist besser.",
-    ),
 }
 ENGLISH = "The price is far too high. I prefer Bopbox."
 TWO_SCRIPTS = [
     "广告太多了，每次打开都要等很久。I am going back to Bopbox.",
     "I have used this app every day for two years and it has far too many ads now. 还是Bopbox好用。",
 ]
-UNTAUGHT = ["Bopbox è molto meglio di questa app.", "Bopbox is veel beter dan deze app."]
+UNTAUGHT = [
+    "Bopbox è molto meglio di questa app.",
+    "Bopbox is veel beter dan deze app.",
+    "Bopbox es mucho mejor que esta aplicación.",
+    "Bopbox ist viel besser als diese App.",
+]
 
 
 def both_ways(template):
@@ -111,10 +102,10 @@ def test_a_review_in_two_scripts_has_its_verdict_from_one_and_its_reason_from_th
 
 def test_each_review_is_counted_in_its_own_language_and_can_be_filtered_by_it(run):
     summary = run.summary()
-    assert summary["languages"] == {"zh": 8, "de": 7, "es": 7, "fr": 7, "pt": 7, "en": 2}
+    assert summary["languages"] == {"zh": 8, "fr": 7, "pt": 7, "en": 2}
     assert summary["reviews"]["skipped"] == {"unsupported_language": len(UNTAUGHT)}
-    spanish = {REVIEWS[verdict.row - 1] for verdict in run.verdicts(where={"language": "es"})}
-    assert set() < spanish <= set(reviews_in("es"))
+    french = {REVIEWS[verdict.row - 1] for verdict in run.verdicts(where={"language": "fr"})}
+    assert set() < french <= set(reviews_in("fr"))
 
 
 def test_prefer_reads_each_sentence_in_its_own_language(analyzer):

@@ -74,7 +74,10 @@ def train_own(job: Job) -> Manifest:
     if recipe.epochs:
         pool_dropout(network)
         system = System(recipe, network.to(job.device), tokenizer, splits, topics)
+        start = {name: value.clone() for name, value in network.state_dict().items()} if recipe.retained else {}
         history = fit(system, Schedule(recipe.epochs, recipe.seed, averaging=recipe.averaging), checkpoint, job.on_step)
+        for name, value in network.state_dict().items() if start else ():
+            value.lerp_(start[name], recipe.retained)
         training = {"minutes": round(history.seconds / 60, 1), "dev_curve": history.curve}
     elif parent:
         record = {"recipe": parent.recipe, "data": parent.data, **parent.training}

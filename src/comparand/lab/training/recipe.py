@@ -72,6 +72,8 @@ class Recipe:
     joined: Count = 0
     """How many two-rival sentences each epoch makes by joining one-rival ones."""
     averaging: Amount = 0.7
+    retained: Share = 0.0
+    """The share of the starting weights in the result, which keeps some of what training forgets."""
     seed: Count = 0
     gate_reviews: tuple[str, ...] = ()
     """Unlabelled review files to distil a gate on. Without them the model has no gate."""
