@@ -39,3 +39,9 @@ def test_a_bad_catalog_is_refused_with_its_name_and_the_cause(tmp_path, content,
 def test_the_constructor_refuses_a_wrong_table(products):
     with pytest.raises(InputError, match=r"\[products\] must be"):
         Catalog(products)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_catalog_opens_as_notepad_or_powershell_saves_it(tmp_path, encoding):
+    (tmp_path / "c.toml").write_bytes('\ufeff[products]\r\n"苹果" = ["Café"]\r\n'.encode(encoding))
+    assert Catalog.load(tmp_path / "c.toml").products == {"苹果": ("Café",)}

@@ -1,5 +1,6 @@
 """The catalog: which products exist, under what names, and which topics group the aspects."""
 
+import json
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -63,7 +64,7 @@ class Catalog:
                 content = file.read(_LARGEST_FILE + 1)
             if len(content) > _LARGEST_FILE:
                 raise InputError(f"It is larger than {_LARGEST_FILE // 2**20} MB.")
-            tables = _validated(tomllib.loads(content.decode("utf-8-sig")))
+            tables = _validated(tomllib.loads(content.decode(json.detect_encoding(content))))
             return cls(tables.products, tables.families, tables.topics)
         except OSError as error:
             raise InputError(f"Cannot read the catalog {path}: {error.strerror}.") from error
