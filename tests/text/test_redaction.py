@@ -39,6 +39,10 @@ from comparand.text.redaction import redact, redact_addresses, redacted_part
         ("no", "9876543210", "thanks"),
         ("电话", "13800138000", "没人接"),
         ("电话", "１３８００１３８０００", "没人接"),
+        ("See example.com/stop?to=", "jo%40example.com", "&x=1"),
+        ("Call ", "555-0143. 5", " stars"),
+        ("Press ", "2 555-0143", ""),
+        ("Numbers: ", "1.9876543210", ""),
         ("On 2024-01-05 ", "202-555-0143", " rang"),
     ],
 )
@@ -52,9 +56,10 @@ def test_addresses_and_numbers_are_masked_in_place(before, secret, after):
     "text",
     [
         "Broken since 2024-01-05 10:30, or 05.01.2024",
-        "Version 8.9.10.616 and 24.10.2.1457 and 2.23.25.83",
+        "Version 8.9.10.616 and 24.10.2.1457 and 2.23.25.83 and 2.206.1234",
         "It costs $1,299.99, or 10000-15000 rupees, for 1000000 songs",
         "Better in 2019-2021, from 20-20000 Hz, 5000mAh",
+        "Now 30%40.50 less, and 200-3000. 5 stars",
         "Bought @ 499. Ask @support",
         "Thanks @united. Come on, @delta. Net result: we landed @ night. It was late",
         "Cheaper at example.com, and better at email than Gmail. Look at the dot on the map",

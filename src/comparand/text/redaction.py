@@ -25,14 +25,14 @@ _MAILBOX = r"(?i:gmail|googlemail|hotmail|protonmail|ymail)"
 # Everything from the at sign on. The name before it is matched backwards, which keeps the search linear.
 _DOMAIN = re.compile(
     rf"{_AT}(?:{_LABEL}{_DOT}){{1,4}}{_ENDING}{_TAIL}"
-    rf"|[@＠﹫](?:{_LABEL}[.．]){{1,8}}{_LETTER}{{2,24}}"
+    rf"|(?:[@＠﹫]|%40)(?:{_LABEL}[.．]){{1,8}}{_LETTER}{{2,24}}"
     rf"|[@＠﹫][{_CJK}]{{1,20}}[.．。](?:中国|中國|公司|网络|{_ENDING}){_TAIL}"
     rf"|(?:{_AT}{_MAILBOX}|[@＠﹫](?i:yahoo|outlook|icloud|aol|qq(?![a-bd-z])))(?:[, ]{{0,2}}(?i:com)\b)?{_TAIL}"
     rf"|{_SPACE}(?i:at){_SPACE}(?:{_MAILBOX}{_DOT}|(?:{_LABEL}{_DOT_IN_WORDS}){{1,4}}){_ENDING}{_TAIL}"
 )
 _NAME_BACKWARDS = re.compile(rf"(?:{_LETTER}|[.+%'’{_INVISIBLE}-]|(?i: tod )){{1,64}}|[{_CJK}]{{1,6}}")
 _LONGEST_NAME = 100
-_MAY_HOLD_ADDRESS = re.compile(r"[@＠﹫]|[(\[{] ?(?:at|dot) ?[)\]}]|\sdot\s|\sat\s\w+mail", re.IGNORECASE)
+_MAY_HOLD_ADDRESS = re.compile(r"[@＠﹫]|%40|[(\[{] ?(?:at|dot) ?[)\]}]|\sdot\s|\sat\s\w+mail", re.IGNORECASE)
 
 _NUMBER = re.compile(
     r"(?<!\d)(?:(?P<date>(?:(?:19|20)\d\d[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](?:19|20)\d\d)(?![-.]?\d))"
@@ -40,10 +40,11 @@ _NUMBER = re.compile(
 )
 # Far quicker to look for than a whole number.
 _MANY_DIGITS = re.compile(r"\d(?:\D{0,3}\d){6}")
-_VERSION = re.compile(r"\d\d?\.(?:\d\.|\d\d\.\d\d?\.\d{3,}$|\d+\.\d\.|\d+$)[\d.]*")
+_VERSION = re.compile(r"\d\d?\.(?:\d\.|\d\d\.\d\d?\.\d{3,}$|\d+\.\d\.|\d{1,8}$)[\d.]*")
 _ROUND = re.compile(r"\d+0\D{1,3}\d+00|(?:(?:19|20)\d\d\D{0,3})+|[1-9]\d{0,3}0{4,}")
 _PRICES = re.compile(r"[1-9]\d{1,2}000\D{1,3}[1-9]\d{1,2}000")
-_LOCAL = re.compile(r"\d{3,4}\D?\d{4}")
+# It is searched for, as the run of digits may take in a neighbour: "555-0143. 5 stars".
+_LOCAL = re.compile(r"(?<!\d)(?<!\d\.)\d{3,4}\D?\d{4}(?!\.?\d)")
 _SURELY_DIALLED = 9
 
 
@@ -99,4 +100,5 @@ def _dialled(match: re.Match[str]) -> bool:
         return False
     if number[0] in "+＋" or sum(map(str.isdigit, number)) >= _SURELY_DIALLED:
         return True
-    return bool(_LOCAL.fullmatch(number)) and not _ROUND.fullmatch(number)
+    local = _LOCAL.search(number)
+    return local is not None and not _ROUND.fullmatch(local[0])
