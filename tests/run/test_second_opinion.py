@@ -14,6 +14,7 @@ from run.fakes import analyze, lines, logged, outputs, standings, table, write_c
 from run.llm_server import Server, completion, failing, rivals_win, saying, verdict
 
 from comparand import Analyzer, Catalog, ComparandError, InputError, Run
+from comparand.judging.llm.endpoint import Chat, Endpoint
 
 pytestmark = pytest.mark.usefixtures("no_keys")
 
@@ -360,3 +361,16 @@ def test_an_analyzer_gives_the_llms_verdicts_and_asks_once(server):
     assert [(each.rival, each.judge) for each in verdicts] == [("Lumo", "llm"), ("Brill", "llm")]
     assert {line.rival for line in analyzer.analyze(reviews, "Tunely", ["Lumo", "Brill"])} >= {"Lumo", "Brill"}
     assert len(server.bodies) == 2
+
+
+def test_an_unusable_proxy_is_a_clear_error_before_anything_is_sent(monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks://jo:secret@proxy.invalid")
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(InputError, match="The proxy in ALL_PROXY") as raised:
+        Chat(Endpoint("tiny", "http://llm.invalid"))
+    assert "secret" not in str(raised.value)
+
+
+def test_the_page_names_a_models_file_without_its_folder(second):
+    page = second(llm="/home/josmith/tiny.gguf").html()
+    assert ("tiny.gguf gave" in page, "josmith" in page) == (True, False)

@@ -45,6 +45,8 @@ def for_display(summary: Summary) -> Summary:
     }
     result = cast(Summary, shown(summary, ""))
     result["model"]["name"] = file_name(summary["model"]["name"].rstrip("/\\"))
+    if result["llm"]:
+        result["llm"]["model"] = file_name(result["llm"]["model"])
     if result["filter"]:
         result["filter"]["text"] = without_folders(result["filter"]["text"])
     result["quotes"] = list(map(without_entities, result["quotes"]))

@@ -83,15 +83,23 @@ class Chat:
         """Whether a request has succeeded, which shows that the key, model and address are right."""
         self.stopping = threading.Event()
         loopback = urlsplit(endpoint.url).hostname in ("localhost", "127.0.0.1", "::1")
+        try:
+            http_client = openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=not loopback, event_hooks={"request": [self._set_headers]}
+            )
+        except (ImportError, ValueError):
+            # Their messages may repeat the proxy's password.
+            raise InputError(
+                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. Expected an address that starts "
+                "with http://, or with socks5:// if the package socksio is installed."
+            ) from None
         self.client = openai.OpenAI(
             base_url=endpoint.url,
             # Without one, the SDK would take OPENAI_API_KEY for any host.
             api_key=endpoint.key or "none",
             max_retries=0,
             timeout=openai.Timeout(_TIMEOUT, connect=_CONNECT_TIMEOUT),
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, trust_env=not loopback, event_hooks={"request": [self._set_headers]}
-            ),
+            http_client=http_client,
         )
 
     def reply(self, messages: list[dict[str, str]], schema: dict[str, Any]) -> str:
