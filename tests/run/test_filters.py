@@ -93,3 +93,12 @@ def test_pages_of_verdicts_come_with_their_reviews(run):
     assert page.items[1].sentences == (("text", 0, 29),)
     assert [item.verdict.row for item in run.page(1, counterpart="Lumo", preferred="CURRENT").items] == [6]
     assert [item.verdict.row for item in run.page(topic="price", search="HONEST", stars=1).items] == [2]
+
+
+def test_a_column_may_have_letters_that_python_and_sql_lower_differently(tmp_path, monkeypatch):
+    review_row = workspace.review_row
+    monkeypatch.setattr(
+        workspace, "review_row", lambda *row: review_row(*row) | {"categories": {"İl": ("Van", "Muş")[row[0] % 2]}}
+    )
+    run = analyze(write_csv(tmp_path / "r.csv", COLUMNS, ROWS[:3]), tmp_path / "out")
+    assert run.summary(where={"İl": "van"})["reviews"]["analyzed"] == 2

@@ -160,11 +160,11 @@ def _values(view: View, sql: Connection, column: str, wanted: tuple[str, ...]) -
 
 
 def _choose(sql: Connection, filter: Filter) -> None:
-    pairs = ((name.lower(), value) for name, values in filter.where.items() for value in values)
+    pairs = ((name, value) for name, values in filter.where.items() for value in values)
     create(sql, "wanted_values", {"name": "VARCHAR", "value": "VARCHAR"}, pairs)
     matching = """review IN (
-        SELECT review FROM attributes a JOIN wanted_values w ON w.name = lower(a.name) AND w.value = a.value
-        WHERE lower(a.name) = lower(?))"""
+        SELECT review FROM attributes a JOIN wanted_values w ON w.value = a.value
+        WHERE lower(w.name) = lower(a.name) AND lower(a.name) = lower(?))"""
     conditions: list[tuple[str, object]]
     conditions = [("date >= ?", filter.since), ("date <= ?", filter.until), ("stars IN ?", list(filter.stars))]
     conditions = [each for each in (*conditions, *((matching, name) for name in filter.where)) if each[1]]
