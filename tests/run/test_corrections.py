@@ -97,7 +97,7 @@ def test_a_correction_follows_its_review_when_the_file_changes(run, file, out):
     assert [(verdict.row, verdict.preferred) for verdict in run.verdicts() if verdict.judge == "user"] == [(5, "OTHER")]
     analyze(write_csv(file, ("text", "rating"), ROWS[:0:-1]), out, overwrite=True)
     assert standings(run)["Lumo"] == (1, 0, 0)
-    assert "no longer in that file" in run.summary()["notes"][0]
+    assert "no longer in the input" in run.summary()["notes"][0]
 
 
 def test_a_correction_replaces_the_last_and_can_be_undone(run, file):
@@ -125,3 +125,62 @@ def test_edited_verdicts_are_kept_and_the_user_is_told_where_corrections_go(run,
     run.report()
     assert f"Put corrections in {out / 'corrections.csv'}" in caplog.text
     assert edited in [path.read_bytes() for path in out.glob("verdicts*")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'source,row,counterpart,preferred,why\n,1,Lumo,OTHER,"ironic\n,5,Lumo,OTHER,\n',
+        'source,row,counterpart,preferred,why\n,1,Lumo,OTHER,"ironic\n,5,Lumo,OTHER,"they" say\n',
+        'source,row,counterpart,preferred,why\n,1,Lumo,OTHER,"two\nlines"\n,5,Lumo,OTHER,\n',
+        'source, row, counterpart, preferred\n, 1, "Lumo", OTHER\n \t\n, 5, Lumo, OTHER\n',
+        "\tsource\trow\tcounterpart\tpreferred\n0\t\t1\tLumo\tOTHER\n1\t\t5\tLumo\tOTHER\n",
+    ],
+    ids=["open quote", "stray quotes", "line break", "spaces", "unnamed first column"],
+)
+def test_no_row_is_lost_to_the_way_it_was_typed(run, out, text):
+    (out / "corrections.csv").write_text(text)
+    run.correct("", 2, "Brill", "NO")
+    assert (standings(run), run.summary()["notes"]) == ({"Lumo": (0, 2, 0)}, [])
+
+
+def test_a_row_may_have_a_thousands_separator(out, tmp_path):
+    run = analyze(write_csv(tmp_path / "r.csv", ["text"], [[f"Day {n}."] for n in range(1_004)]), out)
+    rows = ("1.000", "1,001", "1\u202f002", "1'003", "4.0", "5,00")
+    (out / "corrections.csv").write_text(HEADER + "".join(f',"{row}",Lumo,OTHER\n' for row in rows), "utf-8")
+    assert [verdict.row for verdict in run.verdicts()] == [4, 5, 1_000, 1_001, 1_002, 1_003]
+
+
+def test_correcting_again_keeps_the_users_own_columns(run, file, out):
+    (out / "corrections.csv").write_text("source,row,counterpart,preferred,why\n,1,Lumo,OTHER,ironic,ask Sam\n")
+    run.correct(file.name, 1, "Lumo", "NONE")
+    (row,) = table(out / "corrections.csv")
+    assert (row["preferred"], row["why"], row[None]) == ("NONE", "ironic", ["ask Sam"])
+
+
+def corrected(run):
+    return [(verdict.row, verdict.preferred) for verdict in run.verdicts() if verdict.judge == "user"]
+
+
+def test_corrections_follow_their_reviews_into_a_file_of_another_name(out, tmp_path):
+    same = [["It is better than Lumo"]] * 2
+    run = analyze(write_csv(tmp_path / "until-may.csv", ["text"], same), out)
+    run.correct("until-may.csv", 1, "Lumo", "OTHER")
+    run.correct("until-may.csv", 2, "Lumo", "NONE")
+    analyze(write_csv(tmp_path / "until-june.csv", ["text"], [["Fine."], ["Good."], *same]), out, overwrite=True)
+    assert (corrected(run), run.summary()["notes"]) == ([(3, "OTHER"), (4, "NONE")], [])
+
+
+def test_a_row_that_a_corrected_review_has_left_can_be_corrected_and_undone(run, file, out):
+    run.correct(str(file), 1, "Lumo", "OTHER")
+    analyze(write_csv(file, ("text", "rating"), ROWS[::-1]), out, overwrite=True)
+    run.correct(str(file), 1, "Lumo", "OTHER")
+    assert corrected(run) == [(1, "OTHER"), (5, "OTHER")]
+    for left in ([(5, "OTHER")], []):
+        run.undo(str(file), 1, "Lumo")
+        assert corrected(run) == left
+
+
+def test_a_note_on_a_correction_names_no_folder(run, out):
+    (out / "corrections.csv").write_text(f"{HEADER}C:\\Users\\Jo Smith\\My files\\export,1,Lumo,OTHER\n")
+    assert "row 1 of export is not applied" in run.html()

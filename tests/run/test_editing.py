@@ -60,3 +60,12 @@ def test_deleting_leaves_the_corrections_and_the_users_own_files(few, out):
     (out / "notes.txt").write_text("mine")
     run.delete()
     assert sorted(path.name for path in out.iterdir()) == ["corrections.csv", "notes.txt"]
+
+
+def test_an_export_to_an_unusable_path_is_a_clear_error(few, out):
+    run = analyze(few, out)
+    run.correct("reviews.csv", 1, "Lumo", "NO")
+    for path in (out / "absent" / "votes.csv", out, out / "corrections.csv", ""):
+        with pytest.raises(InputError, match="Cannot export to"):
+            run.export(path)
+    assert len(run.corrections()) == 1

@@ -92,3 +92,9 @@ def test_damage_is_noticed(name):
             Run.open("finished").report()
         assert contents("finished") == before
     assert Run.create("reviews.csv", "finished", overwrite=True).summary()["reviews"]["read"] == 380
+
+
+def test_deleting_it_leaves_a_verdicts_table_of_the_users_own():
+    Path("finished/verdicts.csv").write_text("mine")
+    Run.open("finished").delete()
+    assert [path.name for path in Path("finished").iterdir()] == ["verdicts.csv"]

@@ -34,9 +34,9 @@ class CorrectionsFile:
         try:
             content = path.read_bytes() if path.exists() else b""
             encoding = chardet.detect(content, prefer_superset=True, max_bytes=len(content) or 1)["encoding"]
-            text = re.sub(r"^sep=.\r?\n", "", content.decode(encoding or "utf-8").removeprefix("\ufeff")).lstrip()
-            delimiter = max(",;\t", key=text.partition("\n")[0].count)
-            lines = [row for row in csv.reader(io.StringIO(text, newline=None), delimiter=delimiter) if any(row)]
+            text = re.sub(r"^sep=.\r?\n", "", content.decode(encoding or "utf-8").removeprefix("\ufeff"))
+            delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+            lines = [row for row in _parsed(text, delimiter) if any(map(str.strip, row))]
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         except (UnicodeError, LookupError, csv.Error) as error:
@@ -52,15 +52,28 @@ class CorrectionsFile:
         padded = (row + [""] * len(self.header) for row in self.rows)
         return [Correction(*(_GUARD.sub("", row[place].strip()) for place in places)) for row in padded]
 
-    def remove(self, unwanted: Collection[Correction]) -> None:
-        self.rows = [row for row, each in zip(self.rows, self.corrections(), strict=True) if each not in unwanted]
-
-    def append(self, correction: Correction) -> None:
-        values = dict(zip(COLUMNS, astuple(correction), strict=True))
-        self.rows.append([str(cell(values.get(name, ""))) for name in self._names()])
+    def replace(self, unwanted: Collection[Correction], correction: Correction | None) -> None:
+        """Remove the rows of `unwanted`. `correction` goes last, with the user's own cells of the last of those."""
+        pairs, names = list(zip(self.rows, self.corrections(), strict=True)), self._names()
+        self.rows = [row for row, each in pairs if each not in unwanted]
+        if correction:
+            before = next((row for row, each in reversed(pairs) if each in unwanted), [])
+            new = before + [""] * (len(names) - len(before))
+            for name, value in zip(COLUMNS, astuple(correction), strict=True):
+                new[names.index(name)] = str(cell(value))
+            self.rows.append(new)
 
     def _names(self) -> list[str]:
         return [name.strip().lower() for name in self.header]
+
+
+def _parsed(text: str, delimiter: str) -> list[list[str]]:
+    lines = list(io.StringIO(text, newline=None))
+    try:
+        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        # A stray quotation mark in a typed note must not swallow the rows after it.
+        return [next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True)) for line in lines]
 
 
 @contextmanager

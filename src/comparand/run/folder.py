@@ -167,7 +167,9 @@ class RunFolder:
         """Delete the state and, if an analysis wrote them, the outputs."""
         with self.held():
             for name in OUTPUTS if self.has_run else ():
-                (self.path / name).unlink(missing_ok=True)
+                # Format 1 had no such table, so there it is the user's own.
+                if name != VERDICTS_TABLE or name in self.written().files:
+                    (self.path / name).unlink(missing_ok=True)
             for entry in self.state.iterdir():
                 if entry.name != "lock":
                     _remove(entry)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar, Unpack
 
@@ -15,7 +16,7 @@ from comparand.records import Verdict
 from comparand.run import analyze, exports
 from comparand.run.corrections import CorrectionsFile, edit_lock, editing
 from comparand.run.evidence import Page, page_of, verdicts_of
-from comparand.run.folder import OUTPUTS, REPORT_FILES, RunFolder
+from comparand.run.folder import CORRECTIONS, OUTPUTS, REPORT_FILES, RunFolder
 from comparand.run.options import AnalysisOptions, Request, StrPath, catalog_of, path_of, paths_of
 from comparand.run.outputs import page, publish, save_catalog
 from comparand.run.views import current_catalog, finished_store
@@ -156,7 +157,13 @@ class Run:
 
     def export(self, path: StrPath, **filter: Unpack[FilterOptions]) -> None:
         """Write what `verdicts.csv` would hold to `path`. The run's own files stay as they are."""
-        self._read(lambda chosen: exports.write_verdicts_table(path_of(path, "The file"), chosen), filter)
+        file = path_of(path, "The file")
+        if file.is_dir() or not file.parent.is_dir():
+            raise InputError(f"Cannot export to {file}. Expected the name of a file in a folder that exists.")
+        if file.resolve() in ((self.path / name).resolve() for name in (*OUTPUTS, CORRECTIONS)):
+            raise InputError(f"Cannot export to {file}, which is one of the run's own files. Choose another name.")
+        with disk_errors(file.parent):
+            self._read(lambda chosen: exports.write_verdicts_table(file, chosen), filter)
 
     def verdicts(self, **filter: Unpack[FilterOptions]) -> Iterator[Verdict]:
         """The verdicts that the report counts, after the catalog and the corrections, lazily and in input order."""
@@ -245,13 +252,16 @@ class Run:
         with self._errors(), editing(self._folder) as file:
             wanted, listed = view.match([correction], anchored=False), file.corrections()
             targets, target = view.match(listed, anchored=True).targets, wanted.targets.get(correction)
-            same = {each for each in listed if (targets.get(each), each.place) == (target, correction.place)}
-            same |= {each for each in targets if targets[each] == target}
+            same = {each for each in targets if targets[each] == target}
+            # A row that is not applied, or whose review has moved, is undone by what it says.
+            if not (keep or same):
+                same = {each for each in listed if each.place == correction.place}
             if wanted.problems and (keep or not same):
                 raise InputError(wanted.notes()[0])
-            file.remove(same)
-            if keep:
-                file.append(correction)
+            # Anchors go by a row's spelling, and one made for an earlier input would send this row to its old review.
+            cases = (replace(correction, preferred=case(correction.preferred)) for case in (str, str.lower, str.title))
+            fresh = (each for each in cases if view.match([each], anchored=True).targets.get(each) == target)
+            file.replace(same, next(fresh, correction) if keep else None)
 
     def _read(self, read: Callable[[Selection], T], filter: FilterOptions, catalog: CatalogOrPath | None = None) -> T:
         chosen, given = Filter.of(filter), None if catalog is None else catalog_of(catalog)

@@ -15,19 +15,22 @@ from comparand.text.redaction import redact_addresses
 
 NOT_A_COMPARISON = "NO"
 _ANSWERS = (*Preferred, NOT_A_COMPARISON)
-_ROW = re.compile(r"([0-9]{1,15})(?:[.,]0*)?")
+# A spreadsheet may write thousands separators, or decimals.
+_ROW = re.compile(r"([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3}){1,4}|[0-9]{1,15})(?:[.,]0*)?")
 _MOST_NOTES = 20
 
-# An anchored correction follows its review to whichever row now has that text, its own row first.
-_FIND_REVIEWS = """
-WITH found AS (
-    SELECT number, review, 0 AS moved, digest FROM wanted JOIN stored.reviews USING (source, "row")
-    WHERE anchor IS NULL OR anchor = digest
-    UNION ALL
-    SELECT number, review, 1, digest FROM wanted w JOIN stored.reviews r ON r.source = w.source AND r.digest = w.anchor
-)
-SELECT number, review, digest, product, skip_reason FROM found JOIN resolved.records USING (review)
-QUALIFY row_number() OVER (PARTITION BY number ORDER BY skip_reason IS NOT NULL, moved, review) = 1
+_REVIEWS = """(
+    SELECT review, r.source, r."row", s.digest, r.product, r.skip_reason
+    FROM resolved.records r JOIN stored.reviews s USING (review)
+)"""
+_BY_PLACE = f"""
+SELECT number, review, digest, product, skip_reason FROM wanted JOIN {_REVIEWS} USING (source, "row")
+WHERE anchor IS NULL OR (anchor = digest AND skip_reason IS NULL)
+QUALIFY row_number() OVER (PARTITION BY number ORDER BY skip_reason IS NOT NULL, review) = 1
+"""
+_BY_TEXT = f"""
+SELECT source, review, digest, product, skip_reason FROM {_REVIEWS}
+WHERE digest IN (SELECT anchor FROM wanted) ORDER BY review
 """
 
 
@@ -61,6 +64,13 @@ class Target(NamedTuple):
     rival: str | None
 
 
+class _Found(NamedTuple):
+    review: int
+    digest: str
+    product: str | None
+    skip_reason: str | None
+
+
 @dataclass(frozen=True)
 class Matches:
     """For each correction, its target and its review's digest, or why it cannot be applied."""
@@ -71,7 +81,8 @@ class Matches:
 
     def notes(self) -> list[str]:
         notes = [
-            f"The correction for row {each.row:.20} of {each.source or 'the input':.200} is not applied: {problem}"
+            f"The correction for row {each.row:.20} of {file_name(each.source) or 'the input':.200} is not applied: "
+            + problem
             for each, problem in self.problems.items()
         ]
         more = len(notes) - _MOST_NOTES
@@ -89,26 +100,20 @@ def match(
     if not corrections:
         return matches
     sources = _sources_by_name(manifest)
-    wanted = [
-        (number, sources[each.source], int(row[1]), anchors.get(each.key))
-        for number, each in enumerate(corrections)
-        if each.source in sources and (row := _ROW.fullmatch(each.row))
-    ]
-    columns = {"number": "INTEGER", "source": "VARCHAR", "row": "BIGINT", "anchor": "VARCHAR"}
-    create(connection, "wanted", columns, wanted)
-    found = {number: review for number, *review in tuples(connection, _FIND_REVIEWS)}
-    for number, each in enumerate(corrections):
-        if each.source not in sources:
+    found = _find(connection, sources, corrections, anchors)
+    for each in corrections:
+        if each not in found:
             names = list(dict.fromkeys(source.source for source in manifest.sources))
-            matches.problems[each] = f"the run has no such file. It has {quoted(names)}."
-        elif number not in found:
-            matches.problems[each] = (
-                "the review that it was made for is no longer in that file."
-                if each.key in anchors
-                else "it matches no review that this run kept."
-            )
+            if each.key in anchors:
+                matches.problems[each] = "the review that it was made for is no longer in the input."
+            elif each.source in sources:
+                matches.problems[each] = "it matches no review that this run kept."
+            elif sum(file_name(name) == each.source or not each.source for name in names) > 1:
+                matches.problems[each] = "it could mean several files. Name one as verdicts.csv does."
+            else:
+                matches.problems[each] = f"the run has no such file under that path. It has {quoted(names)}."
         else:
-            review, matches.digests[each], product, skip_reason = found[number]
+            review, matches.digests[each], product, skip_reason = found[each]
             target = _target(each, review, product, edit)
             if skip_reason:
                 matches.problems[each] = f"that review was skipped ({skip_reason.replace('_', ' ')})."
@@ -117,6 +122,36 @@ def match(
             else:
                 matches.targets[each] = target
     return matches
+
+
+def _find(
+    connection: Connection, sources: Mapping[str, str], corrections: Sequence[Correction], anchors: Mapping[str, str]
+) -> dict[Correction, _Found]:
+    """Each correction's review. An anchored one whose row now has another text follows its own, to any file."""
+    places = {each: (sources.get(each.source), _row_number(each.row)) for each in corrections}
+    columns = {"number": "INTEGER", "source": "VARCHAR", "row": "BIGINT", "anchor": "VARCHAR"}
+    wanted = ((number, *places[each], anchors.get(each.key)) for number, each in enumerate(corrections))
+    create(connection, "wanted", columns, wanted)
+    found = {corrections[number]: _Found(*review) for number, *review in tuples(connection, _BY_PLACE)}
+    if not (moved := [each for each in places if each not in found and each.key in anchors]):
+        return found
+    by_text: defaultdict[str, dict[_Found, str]] = defaultdict(dict)
+    for source, review, digest, product, skip_reason in tuples(connection, _BY_TEXT):
+        by_text[digest][_Found(review, digest, product, skip_reason)] = source
+    # Several reviewers may have written the same words, so corrections of different rows go to different reviews.
+    taken, followed = set(found.values()), dict[object, _Found]()
+    for each in sorted(moved, key=lambda each: places[each][1] or 0):
+        (source, row), same = places[each], by_text[anchors[each.key]]
+        origin = (file_name(each.source), row, anchors[each.key])
+        if same:
+            best = min(same, key=lambda one: (one.skip_reason is not None, one in taken, same[one] != source))
+            found[each] = followed.setdefault(origin, best)
+            taken.add(found[each])
+    return found
+
+
+def _row_number(written: str) -> int | None:
+    return int(re.sub("[^0-9]", "", row[1])) if (row := _ROW.fullmatch(written)) else None
 
 
 def _target(correction: Correction, review: int, product: str | None, edit: CatalogEdit) -> Target | str:
