@@ -11,37 +11,55 @@ _MARKUP = re.compile(
     r"|</?(?i:a|b|i|u|p|br|em|li|ul|ol|div|span|strong|img|font)(?:\s+[\w-]+=[^<>]{0,300})?\s?/?>"
 )
 
-_BREAK = re.compile(r"<br\s?/?>", re.I)
+_BREAK = re.compile(r"<br\s?/?>|</?p>", re.I)
 _ADDRESS = (
-    r"(?:(?i:https?://)|(?<![\w.])www\.|(?<![\w./@-])(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|net|io|co)/(?=[a-z0-9]+[-/?]))"
-    r"(?:[\w~:/?#@$&*+=%.;!-]|,(?=[\d-])|\([\w-]*\))*[\w/=]"
+    r"(?:(?i:https?:(?://|&#x2F;))|(?<![\w.])(?i:www)\."
+    r"|(?<![\w./@-])(?:[a-z0-9-]{1,63}\.){1,4}[a-z]{2,6}/(?=\w+[-/?]))"
+    r"(?:[\wÀ-ɏ~:/?#@$&*+=%.;!\\-]|,(?=[\d-])|['|](?=\w)|\([\w-]*\))*[\w/=]"
 )
 # ASCII only, because Chinese text follows an address without a space.
-_LINK = re.compile(rf"\[url=[^\]\s]{{1,2000}}\]|\[/url\]|{_ADDRESS}", re.ASCII)
-_MARKDOWN_LINK = re.compile(r"(\[)[^\[\]\n]{1,300}(\]\(https?://[^\s()]{1,2000}\))")
+_LINK = re.compile(rf"""\[url=[^\]\s]{{1,2000}}\]|\[/url\]|(?<=href=["'])[^"'\s]{{1,2000}}|{_ADDRESS}""", re.ASCII)
+_MARKDOWN_LINK = re.compile(r"(\[)[^\[\]\n]{1,300}(\]\((?:https?:)?/[^\s()]{1,2000}\))")
 _WITHDRAWN = re.compile(
-    r"\[(strike|s|quote)(?:=[^\]\n]{0,100})?\].{0,5000}?\[/\1\]"
-    r"|<(s|del|strike|blockquote)(?:\s[^<>]{0,300})?>.{0,5000}?</\2>"
-    # Tildes right after a word are a flourish, as in 好用~~.
-    r"|(?<![^\s(*>])~~[^\s~][^~\n]{0,2000}(?<!\s)~~(?!~)"
-    r"|(?:.\u0336){2,}",
+    r"\[(strike|s|del)\].{0,5000}?\[/\1\]"
+    r"|(?:<|&lt;)(s|del|strike|q|blockquote)(?:\s[^<>]{0,300})?(?:>|&gt;)"
+    r"(?:(?!<\2>).){0,5000}?(?:<|&lt;)/\2(?:>|&gt;)"
+    r"|<span [^<>]{0,200}line-through[^<>]{0,200}>[^<]{0,5000}</span>"
+    # Tildes right after a Chinese word are a flourish, as in 好用~~.
+    r"|(?<![~\u3000-\uffef])~~[^\s~](?:[^~\n]|\n(?!\s)){0,2000}(?<!\s)~~(?!~)"
+    r"|(?:.[\u0335\u0336]){2,}"
+    r"|\b(?:you|op|someone|people|reviews?|ads?) (?:said|says?|wrote|claim(?:s|ed)?)[:,]? [\"“][^\"”\n]{1,500}[\"”]",
     re.IGNORECASE | re.DOTALL,
 )
+_FORUM_QUOTE = re.compile(r"\[(/?)quote(?:[= ][^\]\n]{0,200})?\]", re.IGNORECASE)
 
 _SELLER = (
     r"(?:developer|dev|owner|seller|vendor|merchant|management|manager|company|business|store|shop|hotel|host|brand"
-    r"|manufacturer|desarrollador|propietario|vendedor|empresa|desenvolvedor|proprietário|loja|développeur"
-    r"|propriétaire|vendeur|entwickler|inhaber|verkäufer|hersteller)s?"
+    r"|manufacturer|property|restaurant|official|desarrollador|propietario|vendedor|empresa|tienda|desenvolvedor"
+    r"|proprietário|loja|développeur|propriétaire|vendeur|marchand|établissement|entwickler|inhaber|verkäufer|händler"
+    r"|hersteller|sviluppatore|proprietario|venditore)s?"
 )
-_ANSWER = r"(?:response|reply|respuesta|resposta|réponse|antwort)"
+_ANSWER = r"(?:response|reply|answer|respuesta|resposta|réponse|antwort|risposta)"
+_ANSWERED = r"(?:has )?(?:replied|responded)"
+_WHEN = r"(?:,? (?:on |- |\()?[\w ,./-]{0,20}\d[\w ,./@-]{0,20}(?::\d\d ?[apAP]?[mM]?)?\)?)?"
+_COMPANY_VOICE = (
+    r"(?i:hi|hello|hey|dear|thanks?|sorry|we|hallo|liebe[rs]?|vielen|wir|hola|gracias|olá|obrigad[oa]|bonjour|merci"
+    r"|nous)\b"
+)
 _REPLY = re.compile(
-    r"(?:^|(?<=[.!?|\n\r。！？])|(?<=  ))[ \t*\[(-]{0,6}(?:"
-    rf"(?i:(?:business |app )?{_SELLER}(?:['’]s?)?[ -]?(?:{_ANSWER}|replied|responded)"
-    rf"|{_ANSWER} (?:from|by|del?|d[oau]|de la|vom|des) (?:the )?(?:business )?{_SELLER})"
-    r"|(?:Response|Reply) from (?!(?i:support|customer|tech|help))[A-Z][\w&.'-]*(?: [A-Z][\w&.'-]*){0,3}"
-    r")(?:,? (?:on |\()?[\w ,./-]{0,20}\d[\w ,./-]{0,20}\)?)?[*\])]{0,2} ?[:：\r\n]"
-    r"|[【\[]?(?:开发者|開發者|商家|卖家|賣家|掌柜|店家|酒店)(?:回复|回覆|回應)[:：】\]]"
+    # A label begins a line or a sentence. Elsewhere both it and the reply have a capital.
+    r"(?:(?:^|(?<=[.!?|\n\r。！？])|(?<=  ))[ \t*\[(#>—-]{0,6}|(?<![\w'’])(?<![Tt]he )"
+    r"(?=[A-Z][^:\n]{0,60}:(?:</\w+>)?[\s*]{0,9}[A-Z]))(?:"
+    rf"(?i:(?:business |app |a )?{_SELLER}(?:['’]s?)?[ -]?(?:{_ANSWER}|{_ANSWERED}(?!: (?-i:[a-z])))"
+    rf"|(?:{_ANSWER}|comment) (?:from|by|del?|dello|d[oau]|de la|vom|des) (?:the |l['’])?(?:business )?{_SELLER})"
+    r"|(?:Response|Reply) from (?!(?i:support|customer|tech|help))[A-Z][\w&.'-]*,?(?: (?:[A-Z][\w&.'-]*,?|at)){0,8}"
+    rf")(?: \w+ \w+ ago\b|{_WHEN}(?:[*)]{{0,2}}(?:</\w+>)?\s?[:：\r\n]|\]| [,–-] (?=[A-Z])))"
+    # Under any other name, a reply is known by its first word.
+    rf"|(?<=\n)[ \t*]*(?!(?i:my|their|customer)\b)(?:[\w&'’-]{{1,40}} ){{0,2}}(?i:{_ANSWER}|{_ANSWERED})"
+    rf"(?: (?:from|by|de|von) [^:\n]{{1,60}})?\s?[:\n]\s*(?={_COMPANY_VOICE})"
+    r"|[【\[]?(?:开发者|開發者|商家|卖家|賣家|掌柜|店家|酒店|官方)(?:回复|回覆|回應)[:：】\]]"
 )
+_MAY_HOLD_REPLY = re.compile(rf"{_ANSWER}|comment|replied|responded|回", re.IGNORECASE)
 # After such a label, these begin the reviewer's opinion of the replies: "Developer response: none".
 _ABOUT_THE_REPLY = re.compile(
     r"\s*(?:(?:none|nothing|never|zero|nil|n/a|still none|no (?:reply|response|answer|help)|non-?existent|silence"
@@ -53,9 +71,9 @@ _QUOTED_REPLY = re.compile(r'\s*["“「][^"”」]*["”」]')
 _REVIEWER_AGAIN = re.compile(
     r"(?:^|(?<=[.!?] ))[ \t*]*(?:update|edit|my (?:reply|response))\b[^:\n]{0,25}:|追评", re.I | re.M
 )
-_QUOTE_SIGN = r"[ \t]*(?:>|&gt;)"
+_QUOTE_SIGN = r"[ \t]*(?:[>＞]|&(?:amp;)?gt;)"
 _BLOCK_QUOTE = re.compile(rf"(?:^{_QUOTE_SIGN}(?!{_QUOTE_SIGN}{_QUOTE_SIGN}|[=<_.]).*\n?)+", re.MULTILINE)
-_INTRODUCES_QUOTE = re.compile(r"(?:[.!?。！？]|\n\s*\n|(?:wrote|said|says|writes):)\s*\Z")
+_INTRODUCES_QUOTE = re.compile(r"(?:[.!?:。！？]|\n\s*\n)\s*\Z")
 _HEADING = re.compile(r"(?:^|\n)\W*(?:\w+ )?\w*(?<!wrote)(?<!said)(?<!says)(?<!writes):\W*\Z")
 
 
@@ -96,12 +114,12 @@ def plain(source: str) -> Plain:
 def own_words(text: str) -> str:
     """`text` at the same length, with spaces in place of what is not the reviewer's verdict. Line breaks stay.
 
-    That is a link's address, struck-out words, a block quotation, and a company's labelled reply.
+    That is a link's address, struck-out words, a quotation, and a company's labelled reply.
     """
-    lined = _BREAK.sub(lambda tag: "\n".ljust(len(tag[0])), text) if "<" in text else text
+    lined = _BREAK.sub(lambda tag: "\n".rjust(len(tag[0])), text) if "<" in text else text
     spans = [match.span() for pattern in (_LINK, _WITHDRAWN) for match in pattern.finditer(text)]
     spans += [link.span(part) for link in _MARKDOWN_LINK.finditer(text) for part in (1, 2)]
-    spans += [*_replies(lined), *_block_quotes(lined)]
+    spans += [*_replies(lined), *_block_quotes(lined), *_forum_quotes(text)]
     if not spans:
         return text
     chars = list(text)
@@ -113,7 +131,7 @@ def own_words(text: str) -> str:
 def _replies(text: str) -> Iterator[tuple[int, int]]:
     """A reply runs from its label to its closing quotation mark, the reviewer's next update or the end."""
     end = 0
-    for label in _REPLY.finditer(text):
+    for label in _REPLY.finditer(text) if _MAY_HOLD_REPLY.search(text) else ():
         if label.start() < end or _ABOUT_THE_REPLY.match(text, label.end()):
             continue
         if quoted := _QUOTED_REPLY.match(text, label.end()):
@@ -122,6 +140,18 @@ def _replies(text: str) -> Iterator[tuple[int, int]]:
             again = _REVIEWER_AGAIN.search(text, label.end())
             end = again.start() if again else len(text)
         yield label.end() - len(label[0].lstrip()), end
+
+
+def _forum_quotes(text: str) -> Iterator[tuple[int, int]]:
+    """From each [quote] to its [/quote]. They may be nested."""
+    starts = []
+    for tag in _FORUM_QUOTE.finditer(text):
+        if not tag[1]:
+            starts.append(tag.start())
+        elif len(starts) == 1:
+            yield starts.pop(), tag.end()
+        elif starts:
+            starts.pop()
 
 
 def _block_quotes(text: str) -> Iterator[tuple[int, int]]:
