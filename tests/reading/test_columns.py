@@ -121,6 +121,31 @@ VALUES = {
         ({"text": "text", "date": "posted"}, {"date": "2024-07-01 03:10:0{}", "updated_at": "2024-07-02"}),
         ({"text": "body"}, {"score": "-{}"}),
         ({"text": "body"}, {"score": "{}", "subreddit": "notes"}),
+        ({"text": "body"}, {"score": "{}", "parent": "t{}"}),
+        ({"text": "text"}, {"score": "0.9{}", "toxicity_score": "{}"}),
+        ({"text": "reviewBody", "rating": "ratingValue"}, {"bestRating": "5"}),
+        ({"text": "Product Review", "rating": "Product Rating"}, {"Service Rating": "{}"}),
+        ({"text": "text", "date": "tweet_created"}, {"user_created": "2019-01-0{}"}),
+        ({"text": "text", "date": "date"}, {"original_date": "2019-01-0{}"}),
+        ({"text": "text", "date": "Abgabedatum"}, {"Reisedatum": "2024-01-0{}", "first_seen": "2024-07-0{}"}),
+        ({"text": "text", "product": "placeInfo/name"}, {"about_product": REPLY}),
+        ({"text": "review", "product": "Location Name"}, {"App Store": "Google Play"}),
+        ({"text": "body", "title": "title"}, {"positiveKeywords": "fast, light {}"}),
+        ({"text": "comment_content"}, {"comment_author": "Ann Lee{}"}),
+        ({"text": "Description", "title": "Review"}, {}),
+        ({"text": "opinion"}, {"content": REPLY}),
+        ({"text": "body"}, {"comment": "Order {} is on its way, and our team will call"}),
+        ({"text": "Bewertung"}, {"Kommentar des Händlers": "Die Lieferung {} ist schon auf dem Weg zu Ihnen"}),
+        ({"text": "content", "id": "id", "date": "created"}, {"comment.id": "c{}", "comment.created": "2024-04-0{}"}),
+        ({"text": "Please describe your experience with the product"}, {"Name": "Ann Lee"}),
+        ({"text": "Is there anything else you would like to add?"}, {"Name": "Ann Lee"}),
+        ({"pros": "What did you like?", "cons": "What didn't you like?"}, {}),
+        ({"text": "Response", "date": "Response Date", "rating": "Score"}, {"Name": "Ann Lee"}),
+        ({"text": "Comment"}, {"Response": REPLY, "Response Date": "2024-04-0{}"}),
+        ({"pros": "Lo mejor", "cons": "Lo peor", "rating": "Puntaje", "date": "Marca temporal"}, {}),
+        ({"pros": "O que gostou", "cons": "O que não gostou", "product": "Estabelecimento"}, {}),
+        ({"pros": "Les plus", "cons": "Les moins", "text": "Témoignage", "product": "Article"}, {}),
+        ({"pros": "Stärken", "cons": "Schwächen", "rating": "Anzahl Sterne", "id": "Bewertungs-ID"}, {}),
         ({"text": "Kundenmeinung", "date": "Wann"}, {"Ort": "Bad Tölz", "Developer note": REPLY}),
     ],
 )
@@ -189,6 +214,9 @@ def test_a_text_falls_back_to_its_other_languages(opened):
         ("lastEditedAt", ["2024-05-01", "", "false"], ["05-01", "03-12", "03-13"]),
         ("timestamp_updated", ["2024-05-01", "2024-03-12", "2024-03-13"], ["05-01", "03-12", "03-13"]),
         ("updated_at", ["2024-05-01", "2024-05-02", "2024-05-03"], ["03-11", "03-12", "03-13"]),
+        ("updated_at", ["2026-05-01", "2026-09-02", "2027-01-03"], ["05-01", "09-02", "01-03"]),
+        ("updated_at", ["2026-05-01", "2026-05-02", "2026-05-03"], ["03-11", "03-12", "03-13"]),
+        ("Date de mise à jour", ["2024-05-01", "", ""], ["05-01", "03-12", "03-13"]),
         ("updated_at", ["2024-06-09", "2024-03-12", "2024-03-13"], ["03-11", "03-12", "03-13"]),
     ],
 )
@@ -201,6 +229,38 @@ def test_a_places_name_is_the_product_and_a_reviewers_is_not(opened):
     place = opened(table(("name", "Café Acme"), ("place_id", "ChIJ1"), ("author_title", "Ann {}"), ("text", TEXT)))
     assert place.mapping["product"] == "name"
     assert "product" not in opened(table(("name", "Ann {}"), ("place_id", "ChIJ1"), ("text", TEXT))).mapping
+
+
+@pytest.mark.parametrize(("name", "key"), [("title", "url"), ("name", "full_address"), ("name", "cid")])
+def test_a_name_that_repeats_with_an_address_or_link_is_the_product(opened, name, key):
+    content = table((name, "Café Acme"), (key, "https://example.com/acme"), ("stars", "{}"), ("text", TEXT + "{}"))
+    assert opened(content).mapping["product"] == name
+
+
+def test_a_threads_title_is_neither_product_nor_title(opened):
+    content = table(("title", "Why Globex beats Acme"), ("url", "https://example.com/v"), ("comment", TEXT + "{}"))
+    assert opened(content).mapping == {"text": "comment"}
+
+
+def test_labels_do_not_stand_in_for_an_empty_text_column(opened):
+    with pytest.raises(InputError, match="no review text in column text"):
+        opened(table(("rating", "{}"), ("text", ""), ("Room", "Deluxe Double Room with Balcony B{}")))
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("Q1,Q2\nHow would you rate us?,Why did you give that score?", "4"),
+        ("Q1,Q2\nYour job title,Please share any other feedback", "head of sales and marketing"),
+        ('Q1,Q2\nAlter,Ihre Meinung\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2_TEXT""}"', "40"),
+        ("ID,Fecha,Valora la app,Comentario\n,,Respuesta,Respuesta abierta", "11,2024-03-11,4"),
+        ("id,date,rating,text\n编号,日期,评分,评论内容", "11,2024-03-11,4"),
+    ],
+)
+def test_further_header_rows_are_no_reviews(opened, headings, cells):
+    texts = ["Can you please add a dark mode?", f"{TEXT}!", f"{TEXT}."]
+    content = "\n".join([headings, *(f"{cells},{text}" for text in texts)])
+    assert [review.text for review in opened(content)] == texts
 
 
 def test_a_surveys_second_header_row_is_no_review(opened):

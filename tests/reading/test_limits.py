@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from comparand.errors import InputError
-from comparand.reading.tables import MAX_REVIEW
+from comparand.reading.refusals import MAX_REVIEW
 
 READ_UNDER_A_CAP = """
 import resource, sys

@@ -27,6 +27,8 @@ def android(text):
         json.dumps([ONE | {"comments": [{"text": "Me too"}, {"text": "Not me"}]}, TWO]),
         json.dumps([{"description": "A notes app for all", "reviews": [ONE]}, {"reviews": [TWO]}]),
         json.dumps({"Acme": [ONE], "Globex": [TWO]}),
+        json.dumps({"status": {"code": 200}, "response": {"reviews": [ONE, TWO]}}),
+        json.dumps([{"selftext": A, "subreddit": "notes"}, {"body": B, "subreddit": "notes"}]),
         json.dumps({"r1": ONE, "r2": TWO}),
         json.dumps({"reviews": [ONE, TWO], "replies": [{"text": "Thank you"}]}),
         json.dumps({"text": {"0": A, "1": B}, "rating": {"0": 5, "1": 1}}),
@@ -37,6 +39,7 @@ def android(text):
         json.dumps({"reviews": [ONE]}) + "\n" + json.dumps({"reviews": [TWO]}) + "\n",
         f"[\n{json.dumps(ONE)},\n{json.dumps(TWO)}\n]\n",
         f"```json\n{json.dumps([ONE, TWO], indent=1)}\n```\n",
+        f"{json.dumps(ONE)}\n{json.dumps(TWO)},\n",
         f"// exported today\n{json.dumps(ONE)}\n{json.dumps(TWO)}\n",
         f"fetchJSON_comment98({json.dumps({'comments': [ONE, TWO]})});",
         f"<reviews><review rating='5'>{A}</review><review rating='1'>{B}</review></reviews>",
@@ -123,3 +126,42 @@ def test_reviews_take_the_name_of_the_place_around_them(opened):
 def test_refusals(opened, content, cause):
     with pytest.raises(InputError, match=f"export {cause}"):
         list(opened(content))
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"title": "Acme", "totalScore": 4.2, "reviews": [ONE]},
+        {"name": "Acme", "address": "1 High Street", "reviews": [ONE]},
+        {"@type": "Product", "name": "Acme", "review": [ONE]},
+        {"place_info": {"title": "Acme"}, "reviews": [ONE]},
+        {"app": "Acme", "reviews": [A]},
+    ],
+)
+def test_the_object_around_the_reviews_names_the_product(opened, place):
+    assert [(review.product, review.text) for review in opened(json.dumps(place))] == [("Acme", A)]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        {"text": "Copyright 2024 Acme"},
+        {"attribution": {"text": "Content provided by Acme"}},
+        {"errors": [{"message": "The page is out of range"}]},
+    ],
+)
+def test_the_words_on_an_empty_page_are_no_review(opened, rest):
+    with pytest.raises(InputError, match="holds no reviews"):
+        opened(json.dumps({"data": []} | rest))
+
+
+def test_questions_with_answers_are_one_review(opened):
+    answers = [{"question": "What do you like?", "answer": A}, {"question": "What do you dislike?", "answer": B}]
+    [review] = opened(json.dumps([{"rating": 4, "answers": answers}]))
+    assert (review.pros, review.cons, review.rating) == (A, B, 4)
+
+
+def test_fields_that_were_renamed_late_in_the_file_are_read(opened):
+    early = [{"text": f"{A} {number}", "date": "2024-03-14"} for number in range(600)]
+    *_, last = opened(json.dumps([*early, {"body": B, "created_at": "2024-03-15"}]))
+    assert (last.text, str(last.date)) == (B, "2024-03-15")

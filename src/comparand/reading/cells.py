@@ -16,11 +16,13 @@ _CODE = re.compile(
 _HAN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
-_NUMBER = re.compile(r"(?<![\d.,])(?<!^-)\d{1,3}(?:[.,]\d+)?(?![\d]|[.,]\d)")
-_SCALE_FIRST = re.compile(r"\D*(5|10|100)(?![.,]?\d)[^\d(/-]+(\d{1,3}(?:[.,]\d+)?)\D*")
+_NUMBER = re.compile(r"(?<![\d.,])(?<!^-)\d{1,3}(?:[.,]\d+)?(?:e[-+]?\d\d?)?(?![\d]|[.,]\d)")
+_SCALE_FIRST = re.compile(r"\D*(5|7|10|100)(?![.,]?\d|e[-+]?\d)[^\d(/-]+(\d{1,3}(?:[.,]\d+)?)\D*")
 _FULL_STAR = re.compile("[★⭐🌟]")
-_WORDED = re.compile(r"(one|two|three|four|five|[一二两三四五])(?:[ _-]?stars?\b.*|颗?星级?|分)?")
-_WORDS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "一": 1, "二": 2, "两": 2, "三": 3, "四": 4, "五": 5}
+_NUMERALS = ["one ein une una uma 一", "two zwei deux dos duas 二 两", "three drei trois tres três 三"]
+_NUMERALS += ["four vier quatre cuatro quatro 四", "five fünf cinq cinco 五"]
+_WORDS = {word: number for number, words in enumerate(_NUMERALS, 1) for word in words.split()}
+_WORDED = re.compile(r"(?:rated )?([^\W_]+?)(?:[ _-]?(?:star|stern|étoile|estrel).*|颗?星级?|分)?")
 
 _LANGUAGE_CODES = {name[:2] for name in locale.locale_alias.values() if name[2:3] == "_"}
 # Steam's names, ISO 639-2 and Android's old codes. The standard library knows most English names.
@@ -78,6 +80,11 @@ def is_wording(text: str) -> bool:
     )
 
 
+def is_name(text: str) -> bool:
+    """Whether most words have a capital, as in "Deluxe Room with Balcony"."""
+    return not text.isupper() and 3 * sum(word[0].isupper() for word in text[:1000].split()) > 2 * word_count(text)
+
+
 def word_count(text: str) -> float:
     """Roughly the number of words at the start of a text, at two characters to a Chinese word."""
     start = text[:1000]
@@ -92,7 +99,7 @@ def read_rating(text: str) -> float | None:
     if stars := len(_FULL_STAR.findall(text)):
         if not re.search(r"(?<![.\d])\d", text):
             return stars + 0.5 * (".5" in text)
-    elif worded := _WORDED.fullmatch(text):
+    elif (worded := _WORDED.fullmatch(text)) and worded[1] in _WORDS:
         return float(_WORDS[worded[1]])
     if scaled := _SCALE_FIRST.fullmatch(text):
         return min(float(number.replace(",", ".")) for number in scaled.groups())

@@ -4,22 +4,13 @@ import datetime
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from comparand.reading.categories import as_category
 from comparand.reading.cells import as_id, as_label, as_text, read_language, read_rating
 from comparand.reading.columns import ID_IN_LINK, WORDED_ROLES, choose_columns
 from comparand.reading.dates import DayAndMonth, read_date
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import (
-    HEAD_RECORDS,
-    MAX_REVIEW,
-    Malformed,
-    Record,
-    Stats,
-    Table,
-    UnusableError,
-    counted,
-    listed,
-)
+from comparand.reading.refusals import MAX_REVIEW, UnusableError, counted, listed
+from comparand.reading.samples import as_category
+from comparand.reading.tables import HEAD_RECORDS, Malformed, Record, Stats, Table
 from comparand.records import Review, Skipped, SkipReason
 
 # A column has few distinct values, so each is read once.
@@ -90,8 +81,8 @@ class ReviewTable:
             return Skipped(self.source, row, SkipReason.MALFORMED, detail)
         choice = self.choice
         cells = {role: as_text(record.get(name)) for role, name in choice.columns.items()}
-        if choice.renderings and not cells["text"].strip():
-            cells["text"] = next(filter(str.strip, (as_text(record.get(name)) for name in choice.renderings)), "")
+        if choice.fallbacks and not cells["text"].strip():
+            cells["text"] = next(filter(str.strip, (as_text(record.get(name)) for name in choice.fallbacks)), "")
             cells.pop("language", None)
         text, title, pros, cons = parts = [cells.get(role, "") for role in WORDED_ROLES]
         if skipped := skip_for_size("".join(parts), self.source, row):

@@ -8,22 +8,22 @@ from functools import cache, lru_cache
 from typing import Any
 
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s?[-/.年년]\s?(\d{1,2})\s?[-/.月월]\s?(\d{1,2})(?!\d)")
-_YEAR_LAST = re.compile(r"(?<![\d:])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d.])")
+_YEAR_LAST = re.compile(r"(?<![\d:])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\.?\d)")
 _MONTH_DAY_COMMA_YEAR = re.compile(r"(\d{1,2}) (\d{1,2}), (\d{4})")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{6}Z?)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
-_TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]m)?(?:\s?(?:gmt|utc)?[-+]\d\d:?\d\d)?", re.IGNORECASE)
+_TIME = re.compile(r"(?<!\d)\d\d?:\d\d(?::[\d.]+)?(?i:\s?[ap]m)?(?: ?[A-Z]{2,4}T\b| ?UTC)?(?: ?[-+]\d\d:?\d\d)?")
 _DAY, _MONTH = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|o|°|\.)?", r"(?P<month>[^\W\d]{3,12})\.?"
 # The date within a sentence such as "Rezension aus Deutschland vom 14. März 2024".
 _WORDED = [
     re.compile(rf"(?<!\d){pattern}(?!\d)", re.IGNORECASE)
     for pattern in (
         rf"{_DAY}[\s/-]*(?:de |of )?{_MONTH},?[\s/-]*(?:del? )?(?P<year>\d{{4}}|\d\d)",
-        rf"\b{_MONTH}[\s/-]*{_DAY},?[\s/-]+(?P<year>\d{{4}})",
-        rf"(?P<year>\d{{4}})[\s/-]+{_MONTH}[\s/-]+{_DAY}",
+        rf"\b{_MONTH}[\s/-]*{_DAY},?[\s/'-]+(?P<year>\d{{4}}|\d\d$)",
+        rf"(?P<year>\d{{4}})[\s./-]+{_MONTH}[\s/-]+{_DAY}",
     )
 ]
-_LANGUAGES = "en de fr es pt it nl pl sv da nb fi cs ro tr id ru uk ar"
+_LANGUAGES = "en de fr es pt it nl pl sv da nb fi cs ro tr id ru uk ar el hu ca he"
 
 _UNIX_EPOCH = datetime.date(1970, 1, 1)
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)

@@ -10,17 +10,9 @@ from itertools import islice
 from comparand.reading.cells import is_figure
 from comparand.reading.grids import grid_table, named_header, usual_width
 from comparand.reading.options import ReadOptions
+from comparand.reading.refusals import MAX_COLUMNS, MAX_RECORD, UnusableError, cut_short
 from comparand.reading.streams import TextFile
-from comparand.reading.tables import (
-    HEAD_RECORDS,
-    MAX_COLUMNS,
-    MAX_RECORD,
-    Malformed,
-    Stats,
-    Table,
-    UnusableError,
-    cut_short,
-)
+from comparand.reading.tables import HEAD_RECORDS, Malformed, Stats, Table
 
 _ONE_COLUMN = "\x1f"  # The csv module needs some delimiter.
 # The first of equals wins, and the comma is last because it is also a decimal mark.

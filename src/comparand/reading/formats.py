@@ -9,8 +9,9 @@ from pathlib import Path
 from comparand.reading.delimited import delimited_table
 from comparand.reading.json_files import json_table
 from comparand.reading.options import ReadOptions
+from comparand.reading.refusals import UnusableError
 from comparand.reading.streams import TextFile, find_encoding, first_bytes
-from comparand.reading.tables import Stats, Table, UnusableError
+from comparand.reading.tables import Stats, Table
 from comparand.reading.workbooks import workbook_table
 from comparand.reading.xml_files import xml_table
 

@@ -3,22 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice
 
 from comparand.reading.cells import as_label, as_text, is_figure, word_count
-from comparand.reading.names import is_column_name, name_score
+from comparand.reading.names import is_column_name, is_question, name_score
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import (
-    MAX_COLUMNS,
-    Malformed,
-    Record,
-    Stats,
-    Table,
-    UnusableError,
-    counted,
-    distinct_names,
-    first_records,
-)
+from comparand.reading.refusals import MAX_COLUMNS, UnusableError, counted
+from comparand.reading.samples import QUESTION_NUMBER
+from comparand.reading.tables import Malformed, Record, Stats, Table, distinct_names, first_records
 
 Row = Sequence[object]
 Grid = Callable[[Stats], Iterator[Row | Malformed]]
@@ -38,7 +30,8 @@ def grid_table(
     start = _find_header(rows, options)
     header = [] if start is None else rows[start]
     below = rows[0 if start is None else start + 1 :]
-    headings = list(takewhile(lambda row: _is_heading(row, header, below[2:] or below[1:]), below[:2]))
+    depths = [depth for depth, row in enumerate(below[:2], 1) if _is_heading(row, header, below, depth)]
+    headings = below[: max(depths)] if depths and not any(map(is_figure, below[0])) else []
     skipped = len(rows) - len(below) + len(headings)
     if max(usual_width(below), len(header)) > MAX_COLUMNS:
         raise UnusableError(f"has more than {MAX_COLUMNS:,} columns, which is the limit.")
@@ -126,7 +119,7 @@ def _is_sentence(cell: str) -> bool:
 def _looks_like_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a row of unknown words differs in kind from the rows under it."""
     cells = [cell for cell in row if cell]
-    if cells == [str(number) for number in range(len(cells))]:  # the names that pandas makes up
+    if cells == list(map(str, range(len(cells)))) or all(map(QUESTION_NUMBER.fullmatch, cells)):  # pandas, or a survey
         return True
     if not below or any(map(is_figure, cells)):
         return False
@@ -137,7 +130,7 @@ def _looks_like_header(row: Sequence[str], below: Sequence[Sequence[str]]) -> bo
         return True
     repeats = any(name in column for name, column in zip(row, columns, strict=True))
     prose_below = any(column and sum(map(word_count, column)) >= 4 * len(column) for column in columns)
-    return prose_below and not repeats and all(word_count(cell) <= 2 for cell in cells)
+    return prose_below and not repeats and all(word_count(cell) <= 2 or is_question(cell) for cell in cells)
 
 
 def _has_row_labels(header: list[str], rows: Sequence[Sequence[str]]) -> bool:
@@ -147,14 +140,18 @@ def _has_row_labels(header: list[str], rows: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def _is_heading(row: list[str], header: list[str], below: Sequence[Sequence[str]]) -> bool:
+def _is_heading(row: list[str], header: list[str], below: Sequence[Sequence[str]], depth: int) -> bool:
     """Whether a row under the header is one more header row, as survey tools write them."""
-    if len(header) < 2 or any(map(is_figure, row)):
+    if not header or any(map(is_figure, row)):
         return False
-    pairs = zip(row, header, strict=False)
+    pairs = list(zip(row, header, strict=False))
+    asks = depth == 1 and any(QUESTION_NUMBER.fullmatch(name) and is_question(cell) for cell, name in pairs)
     repeated = sum(cell.replace(" ", "").lower() == name.replace(" ", "").lower() for cell, name in pairs if cell)
-    columns = zip(row, *(other for other in below[:20] if len(other) == len(row)), strict=True)
+    columns = zip(row, *(other for other in below[2:22] or below[1:] if len(other) == len(row)), strict=True)
     over_figures = [cell for cell, *rest in columns if any(rest) and all(map(is_figure, filter(None, rest)))]
-    are_words = len(over_figures) > 1 and all(as_label(cell) and not re.search(r"\d", cell) for cell in over_figures)
-    asks = any(cell.endswith(("?", "？")) for cell in row)
-    return repeated > 1 or (are_words and bool(asks or repeated)) or any(map(_SURVEY_HEADING.fullmatch, row))
+    words = [cell for cell in over_figures if as_label(cell) and not re.search(r"\d", cell)]
+    is_named = repeated or any(map(is_question, row)) or sum(map(is_column_name, row)) > 1
+    # SurveyMonkey leaves the respondent's id and dates blank, and writes "Response" over each scale.
+    is_labels = len(words) == len(list(filter(None, over_figures))) > 0 and not any(row[:2] + over_figures[:2])
+    is_words = len(words) == len(over_figures) > 1 and bool(is_named)
+    return repeated > 1 or asks or is_labels or is_words or any(map(_SURVEY_HEADING.fullmatch, row))

@@ -11,19 +11,9 @@ from typing import Any
 import ijson
 
 from comparand.reading.options import ReadOptions
+from comparand.reading.refusals import MAX_DEPTH, UnusableError, cut_short, listed, too_deep
 from comparand.reading.streams import RecordLimit, TextFile
-from comparand.reading.tables import (
-    HEAD_RECORDS,
-    MAX_DEPTH,
-    Malformed,
-    Record,
-    Stats,
-    Table,
-    UnusableError,
-    cut_short,
-    listed,
-    too_deep,
-)
+from comparand.reading.tables import HEAD_RECORDS, Malformed, Record, Stats, Table
 from comparand.reading.trees import Routes, find_routes, onward, product_of, records_at, tree_table
 
 _REMARK = re.compile(r"\s*(?:```|//|#)[^\r\n]*+")  # a comment, or the fence of a pasted block
@@ -85,7 +75,7 @@ def _parse_line(line: str) -> object:
 
 def _line_records(file: TextFile, routes: Routes, stats: Stats) -> Iterator[object]:
     for line in _data_lines(file.lines(stats)):
-        record = _parse_line(line)
+        record = _parse_line(line.rstrip().removesuffix(","))
         if isinstance(record, Malformed) and not line.endswith(("\n", "\r")) and not line.rstrip().endswith("}"):
             raise cut_short("it ends inside a record")
         yield from records_at(record, routes, {})

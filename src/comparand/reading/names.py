@@ -45,13 +45,13 @@ _ROLES = {
     ),
     "date": _Role(
         {"date": 10, "published": 10, "created": 9, "time": 9, "at": 8, "updated": 8, "edited": 8},
-        _REVIEW | {"person"},
+        _REVIEW | _set("person sentence message"),
         _NEVER | _set("elsewhen answer version id reference product app"),
     ),
     "rating": _Role(
         {"rating": 10, "stars": 10, "score": 9, "overall": 8, "note": 8, "appraisal": 8},
         _REVIEW | _set("person out"),
-        _NEVER | _set("id date time kind"),
+        _NEVER | _set("id date time kind pros"),
     ),
     "version": _Role({"version": 10}, _REVIEW | _set("app name created product string"), _NEVER),
     "id": _Role({"id": 8}, _REVIEW, _NEVER, cost=10),
@@ -66,14 +66,20 @@ _ROLES = {
 ROLES = tuple(_ROLES)
 """In the order in which they choose their columns."""
 
-# Products that go by a name with no word for "product" in it: Apple's and JD's.
-_PRODUCT_NAMES = {("track", "name"), ("reference", "name")}
+# Whole names, in letters alone, whose words mean something else in other names.
+_IDIOMS = {
+    "product": "(track|reference|store|location|listing)name|article",
+    "rating": "(num|numberof|anzahl|anzahlder)(stars|sterne)",
+    "pros": "(the)?good|best|gut|afavor|lomejor|lesplus",
+    "cons": "(the)?bad|worst|schlecht|lopeor|lesmoins",
+}
+_REQUEST = re.compile(r"[?？]$|^(?=(?:\S+ ){3}).*\b(?:please|tell|describe|bitte|por favor|veuillez)\b", re.I)
 
 
 def name_score(role: str, name: str) -> int:
     """About 10 for the role's usual names, less for a looser fit, and 0 for none."""
     words = words_of(name)
-    if role == "product" and words in _PRODUCT_NAMES:
+    if role in _IDIOMS and re.fullmatch(_IDIOMS[role], re.sub(r"[\W_]", "", name.lower())):
         return STRONG
     rule = _ROLES[role]
     heads = [rule.heads[word] for word in words if word in rule.heads]
@@ -82,7 +88,7 @@ def name_score(role: str, name: str) -> int:
     others = sum(word not in rule.heads and word not in rule.harmless for word in words)
     of_the_review = len(set(words)) > 1 and not _REVIEW.isdisjoint(words)
     # `created` is often when a service stored the review, and `updated` when it last looked at it.
-    doubt = 2 * is_edit(name) + (role == "date" and "created" in words and max(heads) == 10)
+    doubt = 2 * ("updated" in words or "edited" in words) + (role == "date" and "created" in words and max(heads) == 10)
     return max(0, max(heads) + of_the_review - rule.cost * others - doubt)
 
 
@@ -102,8 +108,9 @@ def is_reply(name: str) -> bool:
     return "reply" in words_of(name)
 
 
-def is_edit(name: str) -> bool:
-    return not {"updated", "edited"}.isdisjoint(words_of(name))
+def is_question(name: str) -> bool:
+    """Whether a name is a survey's question or request, such as "Please describe your experience"."""
+    return len(name) < 500 and _REQUEST.search(name) is not None
 
 
 def is_bare_name(name: str) -> bool:
@@ -120,14 +127,14 @@ def may_hold(role: str, name: str) -> bool:
     """Whether nothing in a name speaks against choosing its column for its content alone."""
     barred = _ROLES[role].barred | _SUBJECTS | {"person"}
     # A survey's question may say anything, and `data` is a date only in Portuguese.
-    return name.endswith(("?", "？")) or name.lower() == "data" or barred.isdisjoint(words_of(name))
+    return is_question(name) or name.lower() == "data" or barred.isdisjoint(words_of(name))
 
 
 def _is_about_something_else(name: str) -> bool:
-    """Whether the name is of a field of the author or the product: `author.text`, `product_description`."""
+    """Whether the name is of a field of the author or the product: `author.text`, `user_created`."""
     words = set(words_of(name))
     *parents, _ = re.split(r"[./]", name)
-    if any(words_of(parent) == ("person",) for parent in parents):
+    if words == {"person", "created"} or any(words_of(parent) == ("person",) for parent in parents):
         return True
     if "company" in words and not words.isdisjoint(("comment", "message")):
         return True

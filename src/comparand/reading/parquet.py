@@ -15,7 +15,8 @@ from typing import Any
 import duckdb
 
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import Record, Stats, Table, UnusableError
+from comparand.reading.refusals import UnusableError
+from comparand.reading.tables import Record, Stats, Table
 from comparand.reading.trees import find_routes, records_at, tree_table
 
 _SETTINGS: dict[str, Any] = {

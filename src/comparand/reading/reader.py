@@ -16,7 +16,8 @@ from comparand.reading.folders import find_files
 from comparand.reading.formats import open_table
 from comparand.reading.frames import as_record, frame_table, is_frame
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import HEAD_RECORDS, UnusableError
+from comparand.reading.refusals import UnusableError
+from comparand.reading.tables import HEAD_RECORDS
 from comparand.records import Review, Skipped, SkipReason
 
 __all__ = ["Preview", "ReadOptions", "ReviewFile", "as_reviews", "find_files", "preview", "read_reviews"]
@@ -138,22 +139,7 @@ def read_reviews(
     header or 1-based number, or "none" for no column. Records that are empty, malformed or too long are logged and
     left out. A file that cannot be used raises `InputError`.
     """
-    options = ReadOptions(
-        encoding=encoding,
-        delimiter=delimiter,
-        header=header,
-        sheet=sheet,
-        day_first=day_first,
-        text_column=text_column,
-        title_column=title_column,
-        pros_column=pros_column,
-        cons_column=cons_column,
-        product_column=product_column,
-        date_column=date_column,
-        rating_column=rating_column,
-        id_column=id_column,
-        version_column=version_column,
-    )
+    options = ReadOptions(**{name: value for name, value in locals().items() if name != "paths"})
     given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if is_frame(paths) or not all(isinstance(path, str | os.PathLike) for path in given):
         raise InputError(f"read_reviews takes a path or a list of paths, not {type(paths).__name__}.")

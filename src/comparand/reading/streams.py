@@ -13,7 +13,8 @@ from typing import BinaryIO
 import chardet
 from xopen import xopen
 
-from comparand.reading.tables import MAX_RECORD, Stats, UnusableError, cut_short, too_long
+from comparand.reading.refusals import MAX_RECORD, UnusableError, cut_short, too_long
+from comparand.reading.tables import Stats
 
 _CHUNK = 1 << 16
 _SEARCHED_CHUNKS, _DETECTED_CHUNKS = 1024, 16

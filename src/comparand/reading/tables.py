@@ -1,25 +1,13 @@
-"""The one shape to which every format is brought, and the limits on it."""
+"""The one shape to which every format is brought."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-MAX_REVIEW = 200_000
-"""Characters in a review's parts together. A longer review is skipped."""
-MAX_RECORD = 8_000_000
-"""Characters in one line or record, after decompression. A longer one ends the reading."""
-MAX_DEPTH = 100
-MAX_COLUMNS = 5_000
+from comparand.reading.refusals import MAX_RECORD
+
 HEAD_RECORDS = 500
-
-
-class UnusableError(Exception):
-    """Why a file cannot be read, worded to follow its name ("is empty."), and the option that would help."""
-
-    def __init__(self, cause: str, option: str | None = None) -> None:
-        super().__init__(cause)
-        self.option = option
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,25 +68,3 @@ def distinct_names(names: Iterable[str]) -> list[str]:
         seen[name] += 1
         distinct.append(f"column {number}" if not name else name if seen[name] == 1 else f"{name} ({seen[name]})")
     return distinct
-
-
-def too_deep() -> UnusableError:
-    return UnusableError(f"is nested more than {MAX_DEPTH} levels deep, which is the limit.")
-
-
-def too_long() -> UnusableError:
-    return UnusableError(f"has a line or record of more than {MAX_RECORD:,} characters, which is the limit.")
-
-
-def cut_short(sign: str) -> UnusableError:
-    return UnusableError(f"is cut short: {sign}. Download or export it again.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 25) -> str:
-    """Names from a file, fit for a message: few, short and without control characters."""
-    shown = ["".join(char if char.isprintable() else " " for char in name[:60]) for name in names[:most]]
-    return ", ".join(shown) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -2,20 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from typing import cast
 
 from comparand.reading.cells import as_text, word_count
 from comparand.reading.names import STRONG, is_bare_name, is_reply, name_score
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import (
-    HEAD_RECORDS,
-    MAX_COLUMNS,
-    MAX_RECORD,
-    Malformed,
-    Record,
-    Stats,
-    Table,
-    first_records,
-)
+from comparand.reading.refusals import MAX_COLUMNS, MAX_RECORD
+from comparand.reading.tables import HEAD_RECORDS, Malformed, Record, Stats, Table, first_records
 from comparand.reading.vocabulary import words_of
 
 Route = tuple[str, ...]
@@ -24,6 +17,8 @@ Routes = frozenset[Route]
 
 ANY_KEY = "*"
 _LATE_VALUES = 10
+_PLACE_FIELDS = ("address", "totalScore", "@type")
+_PAGE_LISTS = ("reviews", "data", "results", "items")
 
 
 def tree_table(nodes: Callable[[Stats], Iterator[object]], format: str, *, has_schema: bool = False) -> Table:
@@ -56,7 +51,8 @@ def records_at(node: object, routes: Routes, product: Record) -> Iterator[object
         for item in node:
             yield from records_at(item, routes, product)
     elif () in routes or isinstance(node, Malformed):
-        yield product | node if product and isinstance(node, dict) else node
+        record = {"text": node} if isinstance(node, str) else node
+        yield product | record if product and isinstance(record, dict) else record
     elif isinstance(node, dict):
         for key, value in node.items():
             if value is not None and (rest := onward(routes, key)):
@@ -65,17 +61,17 @@ def records_at(node: object, routes: Routes, product: Record) -> Iterator[object
 
 def onward(routes: Routes, key: str) -> Routes:
     """What is left of the routes that go through `key`."""
-    return frozenset(route[1:] for route in routes if route and route[0] in (key, ANY_KEY) and not is_reply(key))
+    return frozenset(route[1:] for route in routes if route and route[0] in (key, None if is_reply(key) else ANY_KEY))
 
 
 def product_of(parent: Record) -> Record:
     """The field that names the product, in an object that holds its reviews."""
-    is_rated = any({"rating", "place"} & set(words_of(key)) for key in parent)
+    is_reviewed = any({"rating", "place"} & {*words_of(key)} or key in _PLACE_FIELDS for key in parent)
     for key, value in parent.items():
-        name = value.get("text") if isinstance(value, dict) else value
+        name = (value.get("text") or value.get("name") or value.get("title")) if isinstance(value, dict) else value
         if isinstance(name, str) and name_score("product", key) >= STRONG:
             return {key: name}
-        if isinstance(name, str) and is_rated and is_bare_name(key) and "/" not in name:
+        if isinstance(name, str) and is_reviewed and is_bare_name(key) and "/" not in name:
             return {"product": name}
     return {}
 
@@ -102,7 +98,9 @@ def _leaves(node: Record, parent: str) -> Iterator[tuple[str, object]]:
 
 
 def _parts(items: list[object]) -> Record:
-    """The parts of one record, in a list such as [{"userComment": {…}}, {"developerComment": {…}}]; else nothing."""
+    """The parts of one record, in a list of questions with answers, or such as [{"userComment": {…}}]; else nothing."""
+    if all(isinstance(item, dict) and "question" in item for item in items):
+        return {str(item["question"]): item.get("answer", item.get("value")) for item in cast(list[Record], items)}
     tagged = [[pair for pair in item.items() if pair[1] is not None] for item in items if isinstance(item, dict)]
     parts: Record = dict(pairs[0] for pairs in tagged if len(pairs) == 1 and isinstance(pairs[0][1], dict))
     return parts if len(parts) == len(items) else {}
@@ -122,6 +120,8 @@ def find_routes(roots: list[object], options: ReadOptions) -> Routes:
     # A wrapper's own words, such as an empty feed's copyright line, are no review.
     if is_wrapper and (strong or merits.get((), (0, ""))[0] < STRONG):
         outermost = [route for route in outermost if route]
+    if is_wrapper and not strong and any(cast(Record, roots[0]).get(key) == [] for key in _PAGE_LISTS):
+        return frozenset()
     if not outermost:
         rated = [route for route, (first, *_) in found.items() if _is_rated(first)]
         return frozenset(rated[:1] or ([] if is_wrapper else [()]))
@@ -151,7 +151,8 @@ def _gather(node: object, route: Route, found: dict[Route, list[object]], *, is_
     if isinstance(node, dict):
         is_map = _is_map(node)
         for key, value in node.items():
-            if isinstance(value, dict | list) and not is_reply(key):
+            is_envelope = depth == 0 and key.lower() in ("response", "responses") and not _is_rated(node)
+            if isinstance(value, dict | list) and (is_envelope or not is_reply(key)):
                 # A feed with one review has no list around it.
                 alone = is_map or (key in ("entry", "item", "review") and depth <= 2 and not (is_record and depth))
                 _gather(value, (*route, ANY_KEY if is_map else key), found, is_record=alone, depth=depth + 1)

@@ -14,7 +14,8 @@ from comparand.reading.columns import WORDED_ROLES, choose_columns
 from comparand.reading.grids import Row, grid_table
 from comparand.reading.names import STRONG, name_score
 from comparand.reading.options import ReadOptions
-from comparand.reading.tables import HEAD_RECORDS, MAX_RECORD, Stats, Table, UnusableError, listed, too_long
+from comparand.reading.refusals import MAX_RECORD, UnusableError, listed, too_long
+from comparand.reading.tables import HEAD_RECORDS, Stats, Table
 
 
 @dataclass(frozen=True, slots=True)

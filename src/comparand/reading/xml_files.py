@@ -7,8 +7,9 @@ from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from comparand.reading.options import ReadOptions
+from comparand.reading.refusals import MAX_DEPTH, UnusableError, cut_short, too_deep
 from comparand.reading.streams import RecordLimit, TextFile
-from comparand.reading.tables import MAX_DEPTH, Table, UnusableError, cut_short, too_deep
+from comparand.reading.tables import Table
 from comparand.reading.trees import Routes, find_routes, onward, tree_table
 
 # Formatting within a text, and what stands in its place.
