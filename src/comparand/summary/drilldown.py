@@ -36,7 +36,7 @@ _CONDITIONS = {
     "context": f"{_UNEXPLAINED} AND review IN (SELECT review FROM context WHERE topic = $context)",
     "switch": "switch = $switch",
     "checked": "(judge = 'user') = $checked",
-    "added": "coalesce(source_number >= $first_added OR rival IN $added_names::VARCHAR[], false) = $added",
+    "added": "coalesce(source_number >= $first_added OR contains($added_names::VARCHAR[], rival), false) = $added",
     "version": "version = $version",
     "stars": "stars IN $stars",
     "first": "date::VARCHAR >= $first",

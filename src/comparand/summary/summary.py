@@ -107,7 +107,8 @@ def _added(selection: Selection) -> Added | None:
     new = f"source_number >= {added.first_source}"
     reviews, first, last = next(tuples(sql, f"SELECT count(*), min(date), max(date) FROM reviews WHERE {new}"))
     query = f"""
-        SELECT product, rival, {_SCORE} FROM verdicts WHERE rival IS NOT NULL AND ({new} OR rival IN ?::VARCHAR[])
+        SELECT product, rival, {_SCORE} FROM verdicts WHERE rival IS NOT NULL
+            AND ({new} OR contains(?::VARCHAR[], rival))
         GROUP BY ALL ORDER BY count(*) DESC, product, rival LIMIT {MOST_RIVALS}"""
     return {
         "sources": sources[:MOST_SOURCES],
