@@ -184,3 +184,11 @@ def test_a_row_that_a_corrected_review_has_left_can_be_corrected_and_undone(run,
 def test_a_note_on_a_correction_names_no_folder(run, out):
     (out / "corrections.csv").write_text(f"{HEADER}C:\\Users\\Jo Smith\\My files\\export,1,Lumo,OTHER\n")
     assert "row 1 of export is not applied" in run.html()
+
+
+@pytest.mark.parametrize("source", ["", "评论.csv"])
+def test_a_short_name_still_holds_once_an_added_file_shares_it(run, file, out, tmp_path, source):
+    (out / "corrections.csv").write_text(f"{HEADER}{source},1,Lumo,OTHER\n", "utf-8")
+    (tmp_path / "june").mkdir()
+    run.add(write_csv(tmp_path / "june" / file.name, ["text"], [["It is fine."]]))
+    assert (corrected(run), run.summary()["notes"]) == ([(1, "OTHER")], [])

@@ -130,8 +130,8 @@ def _update(folder: RunFolder, store: Store, inputs: Sequence[Input], request: R
 def _run(folder: RunFolder, request: Request, settings: Settings, previous: Store | None, **what: Any) -> None:
     chosen = _analysis(settings, request)
     anchors = dict(previous.manifest.anchors) if previous else {}
-    if previous and not what.get("base"):
-        # The input may differ now, so each correction is tied to the text of the review that it was made for.
+    if previous and CorrectionsFile.read(folder).rows:
+        # The rows or the files may differ now, so each correction is tied to the text of the review it was made for.
         view = view_of(folder, previous, previous.manifest.catalog)
         anchors |= {correction.key: text for correction, text in view.matches.digests.items()}
     if previous and previous.is_migrated:
