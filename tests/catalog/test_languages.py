@@ -85,3 +85,9 @@ def test_a_brand_in_latin_letters_is_joined_to_the_chinese_name_that_its_own_rev
     found = run([*own, *rivals], ["星河"], product=None)
     assert found.catalog.products["Zenta"] == ("星河",)
     assert [(each.name, each.comparing) for each in found.rivals] == [("Zenta", 10)]
+
+
+def test_a_veiled_chinese_name_joins_the_one_rival_that_it_can_stand_for():
+    counts = {"星河": 20, "蓝莓": 12, "红莓": 12, "某星": 6, "某莓": 6}
+    found = run(reviews(*((count, f"这个比{name}，好用多了") for name, count in counts.items())), counts)
+    assert {each.name: each.aliases for each in found.rivals} == {"星河": ("某星",), "蓝莓": (), "红莓": (), "某莓": ()}

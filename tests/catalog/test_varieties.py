@@ -7,6 +7,13 @@ from comparand.catalog.discovery import discover
 from comparand.catalog.products import identify_products
 
 
+class Linked(Advisor):
+    """A name that it does not find compared is a mere mention."""
+
+    def _names(self, sentence):
+        return (each._replace(own=False) for each in super()._names(sentence))
+
+
 def run(some, product="Tunely", **options):
     advisor = Advisor(**options)
     return discover(advisor, advisor, some, product)
@@ -29,10 +36,6 @@ def test_a_name_that_often_means_the_reviewed_product_is_a_variety():
 
 
 def test_a_rival_may_be_merely_mentioned_most_of_the_time():
-    class Linked(Advisor):
-        def _names(self, sentence):
-            return (each._replace(own=False) for each in super()._names(sentence))
-
     found = discover(Linked(), Linked(), mixed("Bopbox", 120, 280) + mixed("Zentaphone", 40, 360), "Tunely")
     assert list(rivals(found)) == ["Bopbox"]
 
@@ -85,3 +88,21 @@ def test_a_product_keeps_its_mentions_from_a_spelling_without_the_s():
 def test_what_was_ruled_out_is_kept_when_files_are_added():
     earlier = run(mixed("Zalomix", 30, 0), own_models=["Zalomix"]).products
     assert identify_products(Advisor(), reviews((1, "Fine.")), Catalog(), earlier).no_rivals == ("Zalomix",)
+
+
+def test_a_reviewed_maker_whose_name_another_products_reviewers_use_for_it_is_its_sibling():
+    some = mixed("Zenta", 3, 30, "I love my {}.", product="Wavora") + mixed(
+        "Bopbox", 0, 30, "My Zenta is good.", product="Zenta"
+    )
+    assert run(some, product=None).catalog.siblings("Wavora", "Zenta")
+
+
+def test_a_name_that_is_cut_at_its_apostrophe_is_completed():
+    some = reviews((9, "Better than Zal'mora, I think."), (5, "Better than Zal'moras too."))
+    assert list(rivals(run(some, names=["Zal'"]))) == ["Zal'mora"]
+
+
+def test_a_full_name_joins_its_short_form_though_it_is_seldom_compared():
+    some = mixed("Zenta", 40, 0) + mixed("Zentarola", 4, 16)
+    found = discover(Linked(), Linked(), some, "Tunely")
+    assert [{name, *aliases} for name, aliases in rivals(found).items()] == [{"Zenta", "Zentarola"}]

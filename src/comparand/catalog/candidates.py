@@ -32,7 +32,7 @@ _LEAST_TAGGED_SHARE = 0.4
 _LONGEST_NAME, _MOST_DIGITS = 30, 6
 # A name is completed by the words that follow this share of its mentions.
 _LEAST_CONTINUED_SHARE = 0.6
-_CONTINUATION = re.compile(rf" ?(?:& ?|(?i:{'|'.join(SMALL_WORDS)}) )?[- ]?([^\W\d_]{{2,}})")
+_CONTINUATION = re.compile(rf"(?:['’]| ?(?:& ?|(?i:{'|'.join(SMALL_WORDS)}) )?[- ]?)([^\W\d_]{{2,}})")
 _CHINESE_CONTINUATION = re.compile(r"(?<=[\u3400-\u9fff])[\u3400-\u9fff]{1,4}")
 _NAME_BEFORE, _NAME_AFTER = re.compile(r"(?:[a-z,] [A-Z]\w+|[A-Z]\w{4,}|[A-Z]{2})\s+$"), re.compile(r" [A-Z]\w")
 _LEAST_ALONE_SHARE = 0.25
@@ -75,7 +75,7 @@ def propose(sample: Sample, known: Iterable[str] = ()) -> list[Candidate]:
     found: dict[str, Candidate] = {}
     for names in sample.tagged(read):
         for each in names:
-            name = _ELISION.sub("", " ".join(each.text.split()).strip("@#"))
+            name = _ELISION.sub("", " ".join(each.text.split()).strip("@#'’"))
             if _may_be_name(name):
                 candidate = found.setdefault(name_key(name), Candidate(name))
                 candidate.tagged += 1
@@ -201,13 +201,16 @@ def _completions(sample: Sample, found: dict[str, Candidate]) -> Iterator[Candid
             if match := _CHINESE_CONTINUATION.match(sample.reviews[review].text, end):
                 characters.update(accumulate(match[0]))
             elif match := _CONTINUATION.match(sample.reviews[review].text, end):
-                endings[name_key(match[1])].append(match)
+                endings[name_key(match[1]).removesuffix("s")].append(match)
         least = max(3, _LEAST_CONTINUED_SHARE * len(candidate.places))
         usual = sorted((each for each, count in characters.items() if count >= least), key=len)[-1:]
         for word, matches in endings.items():
             capitalised = [match for match in matches if match[1][0].isupper()]
-            if len(matches) >= least and (word in found or 3 * len(capitalised) >= len(matches)):
-                usual.append((capitalised or matches)[0][0])
+            named = (
+                word in found or f"{word}s" in found or 3 * len(capitalised) >= len(matches) or matches[0][0][0] in "'’"
+            )
+            if len(matches) >= least and named:
+                usual.append(Counter(match[0] for match in capitalised or matches).most_common(1)[0][0])
         for name in (candidate.name + ending for ending in usual):
             if _may_be_name(name) and name_key(name) not in found:
                 yield replace(candidate, name=name, variants=[])

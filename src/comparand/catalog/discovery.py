@@ -19,6 +19,7 @@ from comparand.catalog.joining import Pairings, join_rivals
 from comparand.catalog.names import NameFinder
 from comparand.catalog.products import Products, products_in
 from comparand.catalog.sample import NameModel, Place, Sample
+from comparand.catalog.spellings import abbreviates
 from comparand.catalog.trial import RivalJudge, Trial, hold, trial_of
 from comparand.records import Review
 
@@ -117,6 +118,9 @@ def discover(model: NameModel, judge: RivalJudge, reviews: Iterable[Review], pro
     hold(sample, judge, list(trials.values()), _own_mentions(reviewed, owners), least)
 
     passed = [group for group, trial in trials.items() if trial.passed]
+    # A full name may fall short by itself, where reviewers mostly compare with its short form.
+    full = [group for group in trials if group not in passed and group.name[1:].islower()]
+    passed += [group for group in full if any(abbreviates(short.name, group.name) for short in passed)]
     joined = join_rivals(passed, pairings, fixed={*reviewed, *siblings})
     by_member = {group.members[0]: trial for group, trial in trials.items()}
     evidence = {group: _evidence(sample, group, by_member, rival=True) for group in joined}

@@ -154,7 +154,9 @@ def attach_own_names(
                 product.siblings.append(free[each])
     for each in list(free):
         forms = [group for group in products if _is_form(each.name, group)]
-        forms = forms or [g for g in products if any(_in_opening(each, title) for title in titles.get(g, ()))]
+        titled = [g for g in products if any(_in_opening(each, title) for title in titles.get(g, ()))]
+        # A title also lists parts and features, and a lone letter is found in too much else.
+        forms = forms or (titled if len(each.key) > 1 and (each.is_product or not each.tagged) else [])
         if len(forms) == 1 and (each.tagged or not each.ordinary):
             forms[0].members.append(free.pop(each).members[0])
 
@@ -167,7 +169,7 @@ def attach_own_names(
         share = own_share(sample, [place for place in each.places if owners[place.review] is owner])
         # Among several products, a name that is mostly in one product's reviews needs less proof.
         concentrated = len(products) > 1 and 2 * count > len(each.places)
-        away = [place for place in each.places if owners[place.review] not in (owner, None)]
+        away = [place for place in each.places if owners[place.review] not in (owner, group, None)]
         # What other products' reviewers name without comparing is a flavour or a feature that those have too.
         if share >= _OWN_SHARE_OF_SIBLING and len(away) >= _LEAST_MENTIONS / 2 and not is_often_compared(sample, away):
             continue

@@ -8,7 +8,15 @@ from itertools import pairwise
 from comparand.catalog.candidates import Candidate
 from comparand.catalog.grouping import Group
 from comparand.catalog.sample import Sample
-from comparand.catalog.spellings import abbreviates, ends_with, is_initials, leaves_out_words, sounds_like, starts_with
+from comparand.catalog.spellings import (
+    abbreviates,
+    ends_with,
+    is_initials,
+    leaves_out_words,
+    sounds_like,
+    starts_with,
+    veils,
+)
 
 # A name is a maker's model if it follows the maker's name in this share of its mentions, and at least twice.
 _LEAST_SHARE_AFTER_MAKER = 0.1
@@ -79,6 +87,8 @@ def join_rivals(groups: Iterable[Group], pairings: Pairings, fixed: Container[Gr
         related = [other for other in names if _is_form(each, other)]
         related += [other for other in names[:rank] if pairings.glosses(each, other)]
         related += [makers[each]] if makers.get(each) in by_name else longer if len(longer) == 1 else []
+        veiled = [o for o in names if any(veils(each.name, member.name) for member in by_name[o].members)]
+        related += veiled if len(veiled) == 1 else []
         if maker := makers.get(each):
             # The maker's own name may be too seldom compared to be a rival, as that of a phone is.
             related += [

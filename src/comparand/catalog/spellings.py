@@ -10,6 +10,7 @@ from comparand.catalog.homonyms import common_words, dictionary
 
 _WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_VEILED = re.compile("某([\u3400-\u9fff])")
 SMALL_WORDS = ("and", "of", "the", "de", "del", "do", "da", "du", "des", "der", "von", "y", "e", "et", "und")
 """The words that stay in lower case within a name, and give no initial."""
 _SHORTEST_CLIPPING = 4
@@ -50,6 +51,12 @@ def abbreviates(short: str, name: str) -> bool:
     key, words = name_key(short), _words(name)
     clipped = len(words) == 1 and _SHORTEST_CLIPPING <= len(key) < len(words[0]) and words[0].startswith(key)
     return (clipped and key not in dictionary()) or is_initials(short, name)
+
+
+def veils(veiled: str, name: str) -> bool:
+    """Chinese reviewers hide a brand behind 某, "a certain", and one of its characters: 某星 for 星河."""
+    match = _VEILED.fullmatch(veiled)
+    return bool(match and name != veiled and len(name) <= 4 and match[1] in (name[0], name[-1]))
 
 
 def is_initials(short: str, name: str) -> bool:

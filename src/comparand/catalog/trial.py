@@ -19,6 +19,8 @@ _TRIALS_A_ROUND = 8
 _MOST_JUDGED = 8
 # A host device or a shop scores up to about this, from the model's mistakes. A rival must score clearly more.
 _NOISE = 0.1
+# In standard errors. Dozens of names are tried, so a smaller margin lets one through by chance in most files.
+_MARGIN = 2.5
 # This is enough however few reviews there are.
 _CLEAR = 0.6
 # The leaders' order decides the report's headline, so they are sampled until it is clear.
@@ -86,8 +88,8 @@ class Trial:
         return self.bar_after(len(self.uses))
 
     def bar_after(self, reviews: int) -> float:
-        """Two standard errors above the noise, so it falls as more reviews are read."""
-        return self.suspicion + min(_NOISE + 2 * _DEVIATION / math.sqrt(max(reviews, 1)), _CLEAR)
+        """It falls toward the noise as more reviews are read."""
+        return self.suspicion + min(_NOISE + _MARGIN * _DEVIATION / math.sqrt(max(reviews, 1)), _CLEAR)
 
     @property
     def tagger_score(self) -> float:
