@@ -1,7 +1,7 @@
 """Records to the rows of the stored tables, and reviews back."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any
 
@@ -9,7 +9,9 @@ from comparand.judging.results import JudgedReview
 from comparand.records import Comparison, Reason, Review, Skipped, SkipReason, Span, Verdict
 from comparand.store.database import Connection, Row, tuples
 from comparand.store.schema import JUDGED_TABLES, LONGEST_LABEL, SPANS
+from comparand.text.markup import own_words
 from comparand.text.redaction import redacted_part
+from comparand.text.sentences import split_sentences
 
 REVIEW_FIELDS = (
     *("text", "title", "pros", "cons", "source", "row", "review_id"),
@@ -18,6 +20,8 @@ REVIEW_FIELDS = (
 _LINE_FIELDS = ("field", "preference", "against", "rival", "preferred", "explicit", "switch", "confidence")
 _VERDICT_FIELDS = ("against", "rival", "preferred", "switch", "confidence", "judge")
 _LONGEST_QUOTE = 1_000
+# A field, and a start and an end in it.
+_Place = tuple[str, int, int]
 
 
 def review_row(key: int, source_number: int, record: Review | Skipped) -> Row:
@@ -96,8 +100,10 @@ def _line_row(review: Review, line: Comparison, reasons: Sequence[Reason]) -> Ro
 
 
 def _verdict_row(review: Review, verdict: Verdict, lines: Sequence[Comparison]) -> Row:
-    sentences = dict.fromkeys((line.field, line.sentence.start, line.sentence.end) for line in lines)
-    quote = " … ".join(redacted_part(getattr(review, field), start, end) for field, start, end in sentences)
+    sentences = {(line.field, line.sentence.start, line.sentence.end) for line in lines}
+    quote = _quote(review, sentences | set(_sentences_of(review, verdict.reasons)))
+    if len(quote) > _LONGEST_QUOTE:
+        quote = _quote(review, sentences)
     spellings = dict.fromkeys(line.mention.text for line in lines if line.mention and verdict.rival)
     return {
         **{name: getattr(verdict, name) for name in _VERDICT_FIELDS},
@@ -105,6 +111,26 @@ def _verdict_row(review: Review, verdict: Verdict, lines: Sequence[Comparison]) 
         "sentences": max(len(sentences), 1),
         "quote": quote if len(quote) <= _LONGEST_QUOTE else quote[:_LONGEST_QUOTE] + "…",
     }
+
+
+def _sentences_of(review: Review, reasons: Iterable[Reason]) -> Iterator[_Place]:
+    for reason in reasons:
+        spans = split_sentences(own_words(getattr(review, reason.field)))
+        yield from ((reason.field, start, end) for start, end in spans if start < reason.end and reason.start < end)
+
+
+def _quote(review: Review, places: Collection[_Place]) -> str:
+    """The sentences in the review's order, with an ellipsis where words are left out."""
+    passages: list[str] = []
+    for field, text in review.fields().items():
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted(place[1:] for place in places if place[0] == field):
+            if spans and not text[spans[-1][1] : start].strip():
+                first, last = spans.pop()
+                start, end = first, max(end, last)
+            spans.append((start, end))
+        passages += (redacted_part(text, start, end) for start, end in spans)
+    return " … ".join(passages)
 
 
 def _reason_row(judged: JudgedReview, verdict: Verdict, reason: Reason, lines: Sequence[Comparison]) -> Row:
