@@ -1,9 +1,11 @@
 """The way from a judge's decisions to verdicts and lines, with a scripted model."""
 
+import pytest
+
 from comparand import Against, Catalog, Preferred, Review, Span
 from comparand.judging.pipeline import Pipeline
 from comparand.judging.windows import WINDOW
-from comparand.model.outputs import Decision, FoundReason, Reading
+from comparand.model.outputs import Decision, FoundReason, NameUse, Reading
 from comparand.text.masking import Entity
 
 CURRENT, OTHER, NONE = Preferred
@@ -112,3 +114,47 @@ def test_a_review_in_two_scripts_is_judged_whole_by_the_model_that_reads_both():
     assert [each.language for each in results] == ["zh", "en", "en", "es"]
     assert models.judges == ["zh", "zh", "en", "es"]
     assert [question.text for question in models.questions] == texts
+
+
+def tagging(uses):
+    """A model that tags these names, in sentences that it finds comparative."""
+
+    class Tagging(Scripted):
+        def read(self, sentences, language):
+            return [(Reading(counterpart=0.9, names=tuple(self._names(each))), [], False) for each in sentences]
+
+        def _names(self, text):
+            places = ((text.find(name), name) for name in uses if name in text)
+            return ((Span.of(text, at, at + len(name)), uses[name]) for at, name in places)
+
+    return Tagging()
+
+
+@pytest.mark.parametrize(
+    ("name", "use", "against"),
+    [("Zip", NameUse.OWN, []), ("Zip", NameUse.COMPARED, [Against.EARLIER]), ("Wavo", NameUse.OWN, [Against.RIVAL])],
+)
+def test_a_siblings_name_that_means_the_reviewed_product_gets_no_vote(name, use, against):
+    [result] = Pipeline(tagging({name: use}), CATALOG, product="Tunely").run(
+        [Review(text=f"Fine. I love this {name}.")]
+    )
+    assert [verdict.against for verdict in result.verdicts] == against
+
+
+def test_a_function_word_or_a_lone_character_is_not_suggested_as_a_rival():
+    models = tagging(dict.fromkeys(["Nada", "Zenta", "米"], NameUse.COMPARED))
+    review = Review(text="Nada es mejor que Zenta, y tampoco lo es el teléfono 米 de mi hermana.", language="es")
+    [result] = Pipeline(models, CATALOG, product="Tunely").run([review])
+    assert result.unlisted == ("Zenta",)
+
+
+@pytest.mark.parametrize(("words", "topic", "kept"), [("not too", None, 0), ("too slow", None, 1), ("not too", "x", 1)])
+def test_function_words_are_a_reason_only_with_a_topic(words, topic, kept):
+    class Vague(Scripted):
+        def _decide(self, question):
+            at = question.text.find(words)
+            reason = FoundReason(Span.of(question.text, at, at + len(words)), topic, (1.0,))
+            return {Against.RIVAL: Decision(OTHER, None, False, 0.9, (reason,))}
+
+    [result] = Pipeline(Vague(), CATALOG, product="Tunely").run([Review(text="Bopbox is not too slow for me.")])
+    assert len(result.verdicts[0].reasons) == kept

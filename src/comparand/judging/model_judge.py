@@ -11,6 +11,7 @@ from comparand.judging.sentences import ParsedReview, Sentence
 from comparand.judging.windows import WINDOW, Window, windows
 from comparand.model.outputs import Decision, Decisions
 from comparand.records import Against, Comparison, Preferred, Reason, Review, Span, Verdict
+from comparand.topics.words import says_nothing
 
 # A sentence this likely to have a counterpart is evidence for a verdict, beside the likeliest one.
 _EVIDENCE = 0.5
@@ -24,9 +25,10 @@ class _Answer:
     decision: Decision
     window: Window
 
-    def reasons(self) -> dict[Reason, tuple[float, ...]]:
-        """Each with its vector."""
-        placed = ((self.window.reason(each.span, each.topic), each.vector) for each in self.decision.reasons)
+    def reasons(self, language: str) -> dict[Reason, tuple[float, ...]]:
+        """Each with its vector. Mere function words are no reason, unless the judge is sure of their topic."""
+        found = (each for each in self.decision.reasons if each.topic or not says_nothing(each.span.text, language))
+        placed = ((self.window.reason(each.span, each.topic), each.vector) for each in found)
         return {reason: vector for reason, vector in placed if reason}
 
     def attention(self) -> Counter[Sentence]:
@@ -72,7 +74,7 @@ class ModelJudge(ReviewJudge):
 
     def _result(self, parsed: ParsedReview, answers: _Answers) -> JudgedReview:
         review, evidence = parsed.review, _evidence(parsed.sentences, answers)
-        reasons = {key: answer.reasons() for key, answer in answers.items()}
+        reasons = {key: answer.reasons(parsed.language) for key, answer in answers.items()}
         lines: list[Comparison] = []
         for sentence in parsed.sentences:
             named = sentence.rivals()

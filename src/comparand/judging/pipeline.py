@@ -18,6 +18,7 @@ from comparand.model.outputs import NameUse
 from comparand.records import Comparison, Review, Skipped, SkipReason, Verdict
 from comparand.text.language import review_language
 from comparand.topics.matching import TopicFinder
+from comparand.topics.words import says_nothing
 
 
 class Pipeline:
@@ -49,6 +50,8 @@ class Pipeline:
         taught = [each for each in parsed if each.language in self._models.languages]
         for language in dict.fromkeys(each.language for each in taught):
             self._extract([s for each in taught if each.language == language for s in each.sentences], language)
+        for each in taught if self.catalog.families else ():
+            _resolve_siblings(each, self.catalog)
         judges = [self._judge_of(each) for each in taught]
         judged = {
             judge: iter(judge.judge([each for each, its in zip(taught, judges, strict=True) if its is judge]))
@@ -96,7 +99,8 @@ class Pipeline:
             for line in judged.comparisons
             if ((line.against, line.rival) in verdicts if line.against else line.confidence >= self._min_confidence)
         ]
-        unlisted = (name for sentence in parsed.sentences for name in _unlisted(sentence, self._models.words))
+        words = self._models.words
+        unlisted = (name for sentence in parsed.sentences for name in _unlisted(sentence, words, parsed.language))
         return replace(
             judged,
             comparisons=tuple(lines),
@@ -114,11 +118,28 @@ class Pipeline:
         return self._topics.topic_of_comparison(line) or next((reason.topic for reason in shared), None)
 
 
-def _unlisted(sentence: Sentence, words: Container[str]) -> Iterator[str]:
-    """Names that the sentence compares with and the catalog lacks. A number or a lower-case word is not trusted."""
+def _resolve_siblings(parsed: ParsedReview, catalog: Catalog) -> None:
+    """Reviewers call a product by its maker's or a sibling's name. Where the tagger says so, it names the product."""
+    product = parsed.review.product
+    own = {
+        (sentence.field, mention)
+        for sentence in parsed.sentences
+        for mention in sentence.own_mentions()
+        if catalog.siblings(mention.product, product) and sentence.uses_of(mention) == {NameUse.OWN}
+    }
+    for sentence in parsed.sentences if product and own else ():
+        sentence.mentions = [
+            replace(each, product=product or "") if (sentence.field, each) in own else each
+            for each in sentence.mentions
+        ]
+
+
+def _unlisted(sentence: Sentence, words: Container[str], language: str) -> Iterator[str]:
+    """Names that the sentence compares with and the catalog lacks. A mere word or character is not trusted."""
     for name, use in sentence.reading.names if sentence.reading.counterpart >= 0.5 else ():
         start, end = sentence.start + name.start, sentence.start + name.end
         listed = any(each.start < end and start < each.end for each in sentence.mentions)
         ordinary = (name.text.isascii() and name.text in words) or not any(map(str.isalpha, name.text))
-        if use is NameUse.COMPARED and not listed and not ordinary:
+        piece = len(name.text) == 1 and not name.text.isupper()
+        if use is NameUse.COMPARED and not (listed or ordinary or piece or says_nothing(name.text, language)):
             yield name.text

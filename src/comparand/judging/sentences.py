@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from comparand.catalog.names import Mention, NameFinder
-from comparand.model.outputs import Reading
+from comparand.model.outputs import NameUse, Reading
 from comparand.records import Quintuple, Review, Span
 from comparand.text.language import HAN_SCRIPT, language_of
 from comparand.text.markup import own_words
@@ -40,6 +40,11 @@ class Sentence:
 
     def own_mentions(self) -> list[Mention]:
         return [mention for mention in self.mentions if self.start <= mention.start < self.end]
+
+    def uses_of(self, mention: Mention) -> set[NameUse]:
+        """How the extractor tagged the words of a mention."""
+        start, end = mention.start - self.start, mention.end - self.start
+        return {use for name, use in self.reading.names if name.start < end and start < name.end}
 
     def rivals(self) -> dict[str, list[Span]]:
         """Where the sentence itself names each product other than the reviewed one."""

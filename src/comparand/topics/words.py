@@ -36,6 +36,14 @@ def telling_words(text: str, language: str) -> list[str]:
     return [word for word in words if not is_filler(word, language) and word not in VAGUE]
 
 
+def says_nothing(text: str, language: str) -> bool:
+    """Whether `text` is only function words and numbers: "not too", "won't", "45"."""
+    lists, folded = _filler(), fold(text)
+    listed = lists[LATIN_SCRIPT] | lists[HAN_SCRIPT] | lists.get(language, frozenset())
+    words = (folded[start:end] for start, end in split_words(folded))
+    return all(word.partition("'")[0] in listed or word.endswith("n't") or word.isdigit() for word in words)
+
+
 def is_filler(word: str, language: str) -> bool:
     lists, folded = _filler(), fold(word)
     if any(folded in listed for listed in (GENERIC, lists[LATIN_SCRIPT], lists[HAN_SCRIPT], lists.get(language, ()))):
