@@ -36,6 +36,8 @@ class Manifest:
     """The classes of the topic head; None for one too rare to be predicted."""
     files: dict[str, str] = field(default_factory=dict)
     thresholds: dict[str, float] = field(default_factory=dict)
+    language_thresholds: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For a model of several languages, the thresholds of verdicts on reviews that one language has of its own."""
     recipe: dict[str, Any] = field(default_factory=dict)
     data: list[dict[str, Any]] = field(default_factory=list)
     training: dict[str, Any] = field(default_factory=dict)
@@ -96,4 +98,5 @@ class Manifest:
     @property
     def fingerprint(self) -> str:
         """Changes with anything that changes a prediction."""
-        return hashlib.sha256(json.dumps([self.files, self.thresholds], sort_keys=True).encode()).hexdigest()
+        decisive = [self.files, self.thresholds, *self.language_thresholds.items()]
+        return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()

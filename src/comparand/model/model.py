@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -64,6 +64,7 @@ class Model:
     """The heads for whole reviews. A model without them judges sentences."""
     topics: Sequence[str | None] = ()
     """The name of each of the topic head's classes; None for one too rare to be predicted."""
+    language_thresholds: Mapping[str, Thresholds] = field(default_factory=dict)
 
     def spread(self, work: Callable[[list[int]], R], parts: Iterable[list[int]]) -> list[R]:
         """Run each batch on its own thread, which is faster than splitting a small batch across threads."""
@@ -116,10 +117,10 @@ class Model:
         """For each question, the verdicts on the rival that it asks about and on unnamed counterparts."""
         return [decisions_of(scores, self.thresholds) for scores in self.verdict_scores(questions)]
 
-    def decide_reviews(self, questions: Sequence[Question]) -> list[Decisions]:
+    def decide_reviews(self, questions: Sequence[Question], language: str = "") -> list[Decisions]:
         """As `decide`, for questions on whole reviews, with reasons."""
-        scores = self.review_scores(questions)
-        return [review_decisions(review, self.thresholds, self.topics) for review in scores]
+        thresholds = self.language_thresholds.get(language, self.thresholds)
+        return [review_decisions(review, thresholds, self.topics) for review in self.review_scores(questions)]
 
     def review_scores(self, questions: Sequence[Question]) -> list[ReviewScores]:
         distinct = list(dict.fromkeys(questions))

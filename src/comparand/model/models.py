@@ -26,8 +26,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 Opener = Callable[[Path, Manifest, Hardware], Extractor | Judge]
 
-# The first 5,000 answers are cached, so that the analysis does not repeat the work of discovery.
-_CACHED = 5000
+# The first answers are cached, so that the analysis does not repeat the work of discovery.
+_CACHED, _CACHED_CHANCES = 5000, 30_000
 
 DEFAULT = "default"
 SHIPPED = Path(__file__).parent.parent / "models"
@@ -69,6 +69,7 @@ class Models:
         self._loaded: dict[Path, Extractor | Judge] = {}
         self._lock = threading.Lock()
         self._read: dict[tuple[str, str], tuple[Reading, list[Quintuple], bool]] = {}
+        self._chances: dict[tuple[str, str], float] = {}
         self._decided: dict[tuple[str, Question], Decisions] = {}
         if self._own:
             # A damaged folder is reported now, not after the input has been read.
@@ -121,13 +122,19 @@ class Models:
 
     def worth_reading(self, sentences: Sequence[str], review_language: str | None = None) -> list[bool]:
         """Whether each sentence passes the gate."""
-        languages = [language_of(sentence, review_language) for sentence in sentences]
-        return _routed(sentences, languages, lambda language, some: self._model(language).worth_reading(some))
+        keys = [(language_of(sentence, review_language), sentence) for sentence in sentences]
+        least = {language: self._model(language).thresholds.gate for language in {language for language, _ in keys}}
+        return [chance >= least[language] for (language, _), chance in zip(keys, self._gated(keys), strict=True)]
 
     def gate_chances(self, sentences: Sequence[str], review_language: str | None = None) -> list[float]:
         """The probability that each sentence compares, by the gate."""
-        languages = [language_of(sentence, review_language) for sentence in sentences]
-        return _routed(sentences, languages, lambda language, some: self._model(language).gate_chances(some).tolist())
+        return self._gated([(language_of(sentence, review_language), sentence) for sentence in sentences])
+
+    def _gated(self, keys: Sequence[tuple[str, str]]) -> list[float]:
+        def chances(language: str, some: list[str]) -> list[float]:
+            return [float(chance) for chance in self._model(language).gate_chances(some)]
+
+        return _cached(self._chances, keys, chances, _CACHED_CHANCES)
 
     def read(
         self, sentences: Sequence[str], review_language: str | None = None
@@ -180,7 +187,7 @@ class Models:
 
     def decide_reviews(self, questions: Sequence[tuple[str, Question]]) -> list[Decisions]:
         """The decisions on whole reviews, each given with its language."""
-        return _cached(self._decided, questions, lambda language, some: self._model(language).decide_reviews(some))
+        return _cached(self._decided, questions, lambda code, some: self._model(code).decide_reviews(some, code))
 
     def as_reasons(self, spans: Sequence[tuple[str, Question, Span]]) -> list[FoundReason | None]:
         """The topic and vector of each span of a question's text, by its language's shipped judge if there is one."""
@@ -277,11 +284,14 @@ def _routed(items: Sequence[T], languages: Sequence[str], run: Callable[[str, li
 
 
 def _cached(
-    cache: dict[tuple[str, T], R], keys: Sequence[tuple[str, T]], run: Callable[[str, list[T]], Sequence[R]]
+    cache: dict[tuple[str, T], R],
+    keys: Sequence[tuple[str, T]],
+    run: Callable[[str, list[T]], Sequence[R]],
+    most: int = _CACHED,
 ) -> list[R]:
     """As `_routed`, for items given with their languages. `cache` only ever grows, so threads need no lock for it."""
     known = {key: cache[key] for key in keys if key in cache}
     new = [key for key in dict.fromkeys(keys) if key not in known]
     known.update(zip(new, _routed([item for _, item in new], [language for language, _ in new], run), strict=True))
-    cache.update(islice(known.items(), max(_CACHED - len(cache), 0)))
+    cache.update(islice(known.items(), max(most - len(cache), 0)))
     return [known[key] for key in keys]

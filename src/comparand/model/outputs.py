@@ -47,9 +47,10 @@ class Thresholds:
     review_temperature: float = 1.0
     """As `temperature`, for verdicts on whole reviews."""
     reason: float = 0.4
-    """The probability that each token of a reason needs."""
-    topic: float = 0.3
-    """The probability that a reason's learned topic needs. The other reasons are grouped by their vectors."""
+    """The probability that a reason's likeliest token needs."""
+    topic: float = 0.6
+    """The probability that a reason's learned topic needs: under it, the topic is wrong more often than right.
+    The other reasons are grouped by their vectors."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,8 @@ from comparand.model.outputs import COUNTERPARTS, TOPIC_SCALE, Decisions, FoundR
 from comparand.records import Against, Span
 
 _MOST_REASONS, _MOST_TOKENS, _LEAST_ATTENTION = 3, 7, 0.02
+# A reason's other tokens need only this share of the threshold, so that it is seldom cut off in mid-phrase.
+_EDGE = 2 / 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,8 @@ def reasons_of(
     """The likeliest reasons for the verdict on one counterpart, in reading order. Repeated words count once."""
     column = 2 * COUNTERPARTS.index(against)
     chances = sigmoid(scores.reasons[:, column])
-    runs = _runs(scores, chances >= thresholds.reason, scores.reasons[:, column + 1] > 0)
+    possible = _runs(scores, chances >= _EDGE * thresholds.reason, scores.reasons[:, column + 1] > 0)
+    runs = [run for run in possible if chances[run].max() >= thresholds.reason]
     found: dict[str, FoundReason] = {}
     for run in sorted(runs, key=lambda run: -chances[run].max()):
         offsets = scores.tokens.offsets

@@ -82,6 +82,7 @@ def open_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Model:
     manifest.verify(folder)
     try:
         thresholds = Thresholds(**{name: float(value) for name, value in manifest.thresholds.items()})
+        by_language = {code: replace(thresholds, **own) for code, own in manifest.language_thresholds.items()}
         encoder = OnnxGraph(folder / FLOAT_ENCODER, hardware) if hardware.gpu else None
         if not (encoder and encoder.on_gpu):
             encoder = OnnxGraph(folder / ENCODER, replace(hardware, device="cpu"))
@@ -93,6 +94,7 @@ def open_model(folder: Path, manifest: Manifest, hardware: Hardware) -> Model:
     except Exception as error:  # Both libraries raise classes that share no narrower base.
         raise InputError(f"Cannot load the model {folder}: {error}") from error
     model = Model(tokenizer, encoder, elements, thresholds, gate, aspects, judge=judge, topics=manifest.topics)
+    model = replace(model, language_thresholds=by_language)
     if encoder.on_gpu:
         return replace(model, batch_tokens=_GPU_BATCH_TOKENS)
     if hardware.device == "cuda":

@@ -22,6 +22,7 @@ from comparand.lab.training.figures import dev_figures, sentence_outcomes
 from comparand.lab.training.gate import GateData, distil_gate, sample_sentences
 from comparand.lab.training.hardware import pool_dropout
 from comparand.lab.training.job import Job
+from comparand.lab.training.languages import tune_languages
 from comparand.lab.training.loop import Schedule, fit
 from comparand.lab.training.pretrained import from_folder, from_hub
 from comparand.lab.training.recipe import Recipe, from_table
@@ -126,14 +127,15 @@ def train_own(job: Job) -> Manifest:
     if dev and dev.reviews:
         cascade = Cascade(model, dev)
         model = replace(model, thresholds=cascade.tuned(model.thresholds, gate is not None, recipe.gate_cost))
-        outcomes = dev.outcomes(model.thresholds, cascade.passed(model.thresholds))
+        own, outcomes = tune_languages(dev, model.thresholds, recipe.languages, cascade.passed(model.thresholds))
     else:
-        outcomes = sentence_outcomes(model, splits)
+        own, outcomes = {}, list(sentence_outcomes(model, splits))
     if unseen:
         scores["gate passes"] = round(100 * fmean(model.worth_reading(unseen)), 2)
     return replace(
         manifest,
         thresholds=asdict(model.thresholds),
+        language_thresholds=(parent.language_thresholds if parent else {}) | own,
         training={**training, "topics": topics.counts, "dev": scores},
         figures=dev_figures(outcomes, recipe.languages),
     ).with_files(job.out, files)

@@ -1,6 +1,7 @@
 """Scoring the judge on whole dev reviews, and choosing its thresholds there."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
@@ -68,11 +69,20 @@ class DevReviews:
         if len(self.reviews) < FEWEST_TO_TUNE:
             return thresholds
         thresholds = best(thresholds, "review_temperature", np.arange(0.7, 2.51, 0.05), self._likelihood)
+        return best(self.tuned_verdicts(thresholds), "reason", np.arange(0.2, 0.71, 0.05), self._reason_f1)
+
+    def tuned_verdicts(self, thresholds: Thresholds) -> Thresholds:
         for against in COUNTERPARTS:
             # Dev is far denser in comparisons than an export, so a threshold under a half would flood real runs.
             grid = np.arange(0.5, 0.81, 0.05)
             thresholds = best(thresholds, against.value, grid, lambda each, kind=against: self.f1(each, [kind]))  # type: ignore[misc]
-        return best(thresholds, "reason", np.arange(0.2, 0.71, 0.05), self._reason_f1)
+        return thresholds
+
+    def only(self, chosen: Flags) -> "DevReviews":
+        """A copy in which the verdicts of the reviews that are not `chosen` do not count."""
+        part = copy(self)
+        part._gold = np.where(chosen[self._owners, None], self._gold, _UNKNOWN)
+        return part
 
     def scores(self, thresholds: Thresholds) -> dict[str, float]:
         if not self.reviews:
