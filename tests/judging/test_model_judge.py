@@ -148,13 +148,16 @@ def test_a_function_word_or_a_lone_character_is_not_suggested_as_a_rival():
     assert result.unlisted == ("Zenta",)
 
 
-@pytest.mark.parametrize(("words", "topic", "kept"), [("not too", None, 0), ("too slow", None, 1), ("not too", "x", 1)])
-def test_function_words_are_a_reason_only_with_a_topic(words, topic, kept):
+@pytest.mark.parametrize(
+    ("words", "topic", "kept"),
+    [("not too", None, []), ("too slow and a", None, ["too slow"]), ("not too", "x", ["not too"])],
+)
+def test_a_reason_has_no_loose_end_and_is_more_than_function_words_unless_it_has_a_topic(words, topic, kept):
     class Vague(Scripted):
         def _decide(self, question):
             at = question.text.find(words)
             reason = FoundReason(Span.of(question.text, at, at + len(words)), topic, (1.0,))
             return {Against.RIVAL: Decision(OTHER, None, False, 0.9, (reason,))}
 
-    [result] = Pipeline(Vague(), CATALOG, product="Tunely").run([Review(text="Bopbox is not too slow for me.")])
-    assert len(result.verdicts[0].reasons) == kept
+    [result] = Pipeline(Vague(), CATALOG, product="Tunely").run([Review(text="Bopbox is not too slow and a joy.")])
+    assert [reason.text for reason in result.verdicts[0].reasons] == kept

@@ -42,3 +42,15 @@ def test_each_view_has_its_own_most_compared_unlisted_name():
         ("Sonari", 4),
         ("Sonari", 6),
     ]
+
+
+def test_a_handful_of_votes_beside_many_is_no_priority_and_a_plural_counts_with_its_singular():
+    findings = [
+        *[vote("Bopbox", US, sound="clear tone")] * 30,
+        *[vote("Bopbox", US, sound="clear tones")] * 10,
+        *[vote("Bopbox", US, price="cheap")] * 4,
+        *[vote("Bopbox", US, ads="no ads")] * 3,
+    ]
+    protect = summary_of(findings)["views"][0]["priorities"]["protect"]
+    assert [row["topic"] for row in protect] == ["sound", "price"]
+    assert protect[0]["phrases"] == [{"text": "clear tone", "reviews": 40}]

@@ -11,7 +11,7 @@ from comparand.judging.sentences import ParsedReview, Sentence
 from comparand.judging.windows import WINDOW, Window, windows
 from comparand.model.outputs import Decision, Decisions
 from comparand.records import Against, Comparison, Preferred, Reason, Review, Span, Verdict
-from comparand.topics.words import says_nothing
+from comparand.topics.words import says_nothing, without_loose_end
 
 # A sentence this likely to have a counterpart is evidence for a verdict, beside the likeliest one.
 _EVIDENCE = 0.5
@@ -28,7 +28,7 @@ class _Answer:
     def reasons(self, language: str) -> dict[Reason, tuple[float, ...]]:
         """Each with its vector. Mere function words are no reason, unless the judge is sure of their topic."""
         found = (each for each in self.decision.reasons if each.topic or not says_nothing(each.span.text, language))
-        placed = ((self.window.reason(each.span, each.topic), each.vector) for each in found)
+        placed = ((self.window.reason(_trimmed(each.span, language), each.topic), each.vector) for each in found)
         return {reason: vector for reason, vector in placed if reason}
 
     def attention(self) -> Counter[Sentence]:
@@ -93,6 +93,11 @@ class ModelJudge(ReviewJudge):
         verdicts = [_verdict(review, *key, answers[key].decision, reasons[key]) for key in order]
         vectors = {_as_written(review, each).text: vector for some in reasons.values() for each, vector in some.items()}
         return JudgedReview(review, tuple(lines), tuple(verdicts), vectors=vectors)
+
+
+def _trimmed(span: Span, language: str) -> Span:
+    text = without_loose_end(span.text, language)
+    return Span(text, span.start, span.end - len(span.text) + len(text))
 
 
 def _questions(parsed: ParsedReview) -> Iterator[tuple[str | None, Window]]:

@@ -48,7 +48,7 @@ class Thresholds:
     """As `temperature`, for verdicts on whole reviews."""
     reason: float = 0.4
     """The probability that a reason's likeliest token needs."""
-    topic: float = 0.6
+    topic: float = 0.5
     """The probability that a reason's learned topic needs: under it, the topic is wrong more often than right.
     The other reasons are grouped by their vectors."""
 

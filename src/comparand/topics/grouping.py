@@ -14,11 +14,11 @@ from comparand.topics.clusters import Vectors, clusters, unit
 from comparand.topics.matching import TopicFinder, singular, without_names
 from comparand.topics.words import is_filler, split_words, telling_words
 
-_MOST_CLUSTERED, _MOST_PARTICULAR, _MOST_SEEDS, _MOST_BY_WORD = 600, 6, 40, 12
+_MOST_CLUSTERED, _MOST_PARTICULAR, _MOST_SEEDS, _MOST_BY_WORD = 600, 8, 40, 12
 # The mean cosine at which groups of reasons are joined, and the weight in it of sharing words.
-_CLOSE, _WORD_WEIGHT = 0.45, 0.35
+_CLOSE, _WORD_WEIGHT = 0.38, 0.35
 # A topic of the product's own needs this many reviews, and this share of the run's reasons.
-_FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.01
+_FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
 _LONGEST_NAME = 3
 
 

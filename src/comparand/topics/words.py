@@ -14,6 +14,7 @@ from comparand.topics.matching import GENERIC, VAGUE
 _PIECE = re.compile(
     r"(?P<han>[\u3400-\u9fff]+)|(?:(?:[cdjlmnst]|qu)['’])?(?P<word>[^\W_\u2e80-\ud7ff]+(?:['’][a-z]+)?)"
 )
+_LOOSE_END = re.compile(r"(?:\s+(?:an?|the|and|or|but|my|your|their|its|is|are|of|with))+$")
 # In a language with no list of filler, no word as short as an article or a preposition names a topic.
 _SHORTEST_UNLISTED = 4
 
@@ -34,6 +35,11 @@ def telling_words(text: str, language: str) -> list[str]:
     """The words of `text`, which is in lower case, that could name a topic."""
     words = (text[start:end] for start, end in split_words(text))
     return [word for word in words if not is_filler(word, language) and word not in VAGUE]
+
+
+def without_loose_end(text: str, language: str) -> str:
+    """An English phrase without the article or conjunction at which it was cut off: "dries my", "slow and"."""
+    return _LOOSE_END.sub("", text) if language == LATIN_SCRIPT else text
 
 
 def says_nothing(text: str, language: str) -> bool:

@@ -53,14 +53,29 @@ function prepare(article, view) {
   for (const voices of article.querySelectorAll(".voices")) {
     const here = new Set();
     for (const filter of voices.dataset.voices.split(" ").map(parseFilter)) {
-      const flaws = ({ quote, votes }) => 4 * used.has(quote) + 2 * !isBrief(quote) + !votes.some(hasOneTopic);
-      const candidates = matching(filter, view).filter(({ quote }) => !here.has(quote));
+      const matches = matching(filter, view);
+      const typical = withRecurringReason(matches, filter.topic);
+      const flaws = ({ quote, votes }) =>
+        8 * used.has(quote) + 4 * !isBrief(quote) + 2 * !typical.has(quote) + !votes.some(hasOneTopic);
+      const candidates = matches.filter(({ quote }) => !here.has(quote));
       const [best] = candidates.sort((one, other) => flaws(one) - flaws(other));
       if (!best) continue;
       for (const quotes of [used, here]) quotes.add(best.quote);
       voices.append(cardOf(best, filter, IN_PAGE));
     }
   }
+}
+
+// The quotes that give a reason in the same words as another. Those are seldom the judge's mistakes.
+function withRecurringReason(matches, topic) {
+  const givers = new Map();
+  for (const { quote, votes } of matches) {
+    for (const [passage, start, end] of votes.flatMap((vote) => reasonMarks(vote, topic))) {
+      const words = Array.from(quote.passages[passage].text).slice(start, end).join("").toLowerCase();
+      givers.set(words, (givers.get(words) ?? new Set()).add(quote));
+    }
+  }
+  return new Set(Array.from(givers.values()).flatMap((quotes) => (quotes.size > 1 ? [...quotes] : [])));
 }
 
 function hasOneTopic(vote) {
