@@ -78,3 +78,21 @@ def test_letter_cases_are_one_product_under_the_commonest_and_need_no_model():
     products = identify_products(advisor, some, Catalog())
     assert [products.complete(review).product for review in some] == ["Tunely"] * 4 + ["Tuneli"]
     assert advisor.tokens == 0
+
+
+@pytest.mark.parametrize(
+    ("other", "count", "product"),
+    [("Better than Tunely.", 400, None), ("Better than Tunely.", 40, "Tunely"), ("I saw Tunely.", 400, "Tunely")],
+)
+def test_a_name_that_seldom_means_the_product_needs_many_reviews_or_few_comparisons(other, count, product):
+    class Wary(Advisor):
+        def _names(self, sentence):
+            return (each._replace(own=each.own and "saw" not in sentence) for each in super()._names(sentence))
+
+    some = reviews((16, "Tunely keeps crashing."), (32, other), (count, "It is fine."), source="export.csv")
+    assert identify_products(Wary(), some, Catalog()).of("export.csv", None) == product
+
+
+def test_an_inferred_product_goes_by_its_full_name():
+    some = reviews((20, "ZW lost my bag."), (6, "Zenta Wings lost my bag."), source="export.csv")
+    assert identify(some, Catalog(), names=["Zenta Wings"]).of("export.csv", None) == "Zenta Wings"

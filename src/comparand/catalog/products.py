@@ -9,17 +9,20 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from comparand.catalog.candidates import Candidate, own_share, propose
+from comparand.catalog.candidates import Candidate, is_often_compared, own_share, propose
 from comparand.catalog.catalog import Catalog
 from comparand.catalog.folding import fold, name_key
 from comparand.catalog.homonyms import dictionary
 from comparand.catalog.names import NameFinder
 from comparand.catalog.sample import NameModel, Place, Sample
-from comparand.catalog.spellings import abbreviates, starts_with
+from comparand.catalog.spellings import abbreviates, is_initials, starts_with
 from comparand.records import Review
 
-# The share of a name's mentions that must mean the reviewed product: with the file named after it, and without.
-_OWN_SHARE_WITH_FILE_NAME, _OWN_SHARE_ALONE = 0.25, 0.45
+# The share of a name's mentions that must mean the reviewed product. A rival's name gets under a tenth. The product's
+# own can get as little as this, if it is also a word or the name of the maker's earlier models.
+_OWN_SHARE = 0.25
+# Under this share, a name that is often compared may be one brand of many, unless this share of reviews mean it so.
+_CLEAR_OWN_SHARE, _CLEAR_REVIEW_SHARE = 0.45, 0.1
 # From the text alone, this many reviews and this share of them must name the product, twice as many as any other.
 _LEAST_OWN_REVIEWS, _LEAST_OWN_REVIEW_SHARE, _LEAD = 3, 0.005, 2
 _NAMES_TRIED, _MOST_SERIES, _SENTENCES_TO_CONFIRM = 4, 24, 48
@@ -137,7 +140,10 @@ def _places_by_source(sample: Sample, candidates: Sequence[Candidate], listed: N
             for other in (places if name is None else ())
             if abbreviates(candidate.name, other) or abbreviates(other, candidate.name)
         )
-        by_source = places.setdefault(name or next(forms, candidate.name), defaultdict(list))
+        known = name or next(forms, candidate.name)
+        if is_initials(known, candidate.name) and not listed.exactly(known):
+            places[candidate.name], known = places.pop(known), candidate.name
+        by_source = places.setdefault(known, defaultdict(list))
         for place in candidate.places:
             by_source[sample.reviews[place.review].source].append(place)
     return places
@@ -173,7 +179,7 @@ def _by_file_name(sample: Sample, sources: Sequence[str | None], places: _Places
         mentions = {name: _within(places[name], alike) for name in sorted(names)}
         shares = {name: own_share(sample, some) for name, some in mentions.items()}
         best = max(shares, key=lambda name: shares[name] * len(mentions[name]), default=None)
-        if best and shares[best] >= _OWN_SHARE_WITH_FILE_NAME:
+        if best and shares[best] >= _OWN_SHARE:
             found |= dict.fromkeys(alike, best)
         elif best and len(names) == 1 and len(mentions[best]) < _LEAST_OWN_REVIEWS:
             unmentioned |= dict.fromkeys(alike, best)
@@ -195,7 +201,8 @@ def _by_text(sample: Sample, sources: Sequence[str | None], places: _Places) -> 
     mentions = {name: _within(by_source, sources) for name, by_source in places.items()}
     counts = Counter({name: len({place.review for place in some}) for name, some in mentions.items()})
     wanted = set(sources)
-    least = max(_LEAST_OWN_REVIEWS, _LEAST_OWN_REVIEW_SHARE * sum(each.source in wanted for each in sample.reviews))
+    reviews = sum(each.source in wanted for each in sample.reviews)
+    least = max(_LEAST_OWN_REVIEWS, _LEAST_OWN_REVIEW_SHARE * reviews)
     tried = [name for name, count in counts.most_common(_NAMES_TRIED) if count >= least]
     shares = {name: own_share(sample, mentions[name]) for name in tried}
     own = {name: share * counts[name] for name, share in shares.items()}
@@ -203,7 +210,9 @@ def _by_text(sample: Sample, sources: Sequence[str | None], places: _Places) -> 
     if best is None or own[best] < least:
         return None
     # A wrong product reverses verdicts, so the winner is checked on more of its mentions.
-    if own_share(sample, mentions[best], _SENTENCES_TO_CONFIRM) < _OWN_SHARE_ALONE:
+    share = own_share(sample, mentions[best], _SENTENCES_TO_CONFIRM)
+    clear = share >= _CLEAR_OWN_SHARE or share * counts[best] >= _CLEAR_REVIEW_SHARE * reviews
+    if share < _OWN_SHARE or (not clear and is_often_compared(sample, mentions[best])):
         return None
     others = [own[name] for name in own if name != best and not (starts_with(name, best) or starts_with(best, name))]
     return best if own[best] >= _LEAD * max(others, default=0) else None
