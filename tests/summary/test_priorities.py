@@ -54,3 +54,12 @@ def test_a_handful_of_votes_beside_many_is_no_priority_and_a_plural_counts_with_
     protect = summary_of(findings)["views"][0]["priorities"]["protect"]
     assert [row["topic"] for row in protect] == ["sound", "price"]
     assert protect[0]["phrases"] == [{"text": "clear tone", "reviews": 40}]
+
+
+def test_a_name_that_is_mostly_just_mentioned_is_not_suggested():
+    def naming(name, compared, mentioned):
+        findings = plain(compared + mentioned, text=f"We went by {name}, twice.")
+        return [dataclasses.replace(each, unlisted=(name,)) for each in findings[:compared]] + findings[compared:]
+
+    findings = naming("Zurbach Field", 9, 90) + naming("Zur", 5, 10) + naming("星河", 6, 60)
+    assert summary_of(findings)["suggestions"] == [{"name": "Zur", "reviews": 5}]

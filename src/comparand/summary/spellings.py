@@ -13,6 +13,7 @@ from comparand.catalog.names import SHORTEST_WITH_TYPOS
 from comparand.store.database import tuples
 from comparand.store.selection import Selection
 from comparand.store.view import View
+from comparand.summary.context import FIELDS
 from comparand.summary.figures import Figures
 from comparand.summary.types import Spelt, Suggestion
 from comparand.text.redaction import redact
@@ -23,6 +24,8 @@ MOST_SUGGESTIONS = 10
 # A name that one review in this many compares with is frequent, provided that it is no one-off.
 _FREQUENT = 5_000
 _MOST_UNLISTED = 4_000
+# An airport or a celebrity is now and then tagged as compared, but in few of the reviews that name it.
+_LEAST_COMPARED_SHARE, _NAMES_CHECKED, _REVIEWS_CHECKED = 0.125, 60, 20_000
 
 _SPELLINGS = """
 SELECT rival, label, count(*) AS reviews
@@ -39,6 +42,22 @@ FROM (SELECT review, unnest(unlisted) AS name FROM stored.outcomes) JOIN reviews
 JOIN members m ON m.product IS NOT DISTINCT FROM r.product AND m.source IS NOT DISTINCT FROM r.source
 GROUP BY scope, name QUALIFY row_number() OVER (PARTITION BY scope ORDER BY size DESC, name) <= {_MOST_UNLISTED}
 ORDER BY size DESC, name
+"""
+
+_SELDOM_COMPARED = f"""
+WITH checked AS MATERIALIZED (
+    SELECT review, unlisted, lower(coalesce(o.product, '')) AS product,
+        ' ' || regexp_replace(lower(concat_ws(' ', {", ".join(FIELDS)})), '[^\\pL\\pN]+', ' ', 'g') || ' ' AS words
+    FROM stored.reviews JOIN stored.outcomes o USING (review) SEMI JOIN (
+        SELECT review FROM stored.reviews ORDER BY sample_key, review LIMIT {_REVIEWS_CHECKED}
+    ) USING (review)
+), names AS (
+    SELECT name, count(*) AS comparing, if(strlen(name) = length(name), ' ' || name || ' ', name) AS sought
+    FROM (SELECT regexp_replace(lower(unnest(unlisted)), '[^\\pL\\pN]+', ' ', 'g') AS name FROM checked)
+    GROUP BY name ORDER BY comparing DESC, name LIMIT {_NAMES_CHECKED}
+)
+SELECT name FROM names JOIN checked ON contains(words, sought) AND NOT contains(product, name)
+GROUP BY name, comparing HAVING comparing < {_LEAST_COMPARED_SHARE} * count(*)
 """
 
 
@@ -70,13 +89,14 @@ def top_unlisted(selection: Selection, figures: Figures, reviews: int) -> Sugges
 
 
 def _suggestions(view: View, unlisted: Iterable[tuple[Any, ...]], reviews: int) -> Iterator[Suggestion]:
-    """Each name under its commonest spelling, without forms or typos of listed ones or of discovery's rejects."""
+    """Each name under its commonest spelling, without forms or typos of listed ones, or of names that are no rivals."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for name, count in unlisted:
         if name_key(name) and redact(name) == name:
             groups[name_key(name)][name.strip()] += count
     listed = [name_key(each) for name, aliases in view.catalog.products.items() for each in (name, *aliases)]
     listed += map(name_key, view.manifest.products.no_rivals)
+    listed += _seldom_compared(view)
     for key, spellings in sorted(groups.items(), key=lambda group: (-group[1].total(), group[0])):
         if spellings.total() < max(2, reviews // _FREQUENT):
             break
@@ -85,3 +105,13 @@ def _suggestions(view: View, unlisted: Iterable[tuple[Any, ...]], reviews: int) 
         typo = process.extractOne(key, listed, scorer=OSA.distance, score_cutoff=typos)
         if not typo and not view.edit.names.find(name):
             yield {"name": name, "reviews": spellings.total()}
+
+
+def _seldom_compared(view: View) -> list[str]:
+    """The keys of the unlisted names that the run's reviews mostly mention without comparing."""
+    if view.store.is_migrated:
+        return []
+    with view.lock, view.cursor() as cursor:
+        if "seldom compared" not in view.cache:
+            view.cache["seldom compared"] = [name_key(name) for (name,) in tuples(cursor, _SELDOM_COMPARED)]
+        return list(view.cache["seldom compared"])
