@@ -23,7 +23,7 @@ LABELS = Path(__file__).parent.parent / "labels" / "reviews"
 HELD_OUT = {
     "en": ["hair_dryers", "fitness_trackers"],
     "zh": ["store_app_zh"],
-    "es": ["banks_es"],
+    "es": ["banks_es", "music_apps", "spotify", "social", "messengers", "dating"],
     "pt": ["shopping_pt"],
     "fr": ["hotels_fr"],
     "de": ["pc_games_de"],

@@ -11,14 +11,14 @@ from comparand.cli.main import app
 
 INPUTS = Path(__file__).parents[1] / "reading" / "inputs"
 CASES = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
-# It has Spanish and German reviews, which no shipped model lists, so they cast no vote.
+# It has a German review, which casts no vote, since no shipped model lists that language.
 KNOWN_WRONG = {"short_reviews_many_languages.csv"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["file"] for case in CASES])
 def test_sample(case, tmp_path, request):
     if case["file"] in KNOWN_WRONG:
-        request.applymarker(pytest.mark.xfail(reason="two of its languages are skipped", strict=True))
+        request.applymarker(pytest.mark.xfail(reason="one of its languages is skipped", strict=True))
     result = CliRunner().invoke(app, ["analyze", str(INPUTS / case["file"]), "-o", str(tmp_path), *case["args"]])
     if case.get("refused"):
         assert isinstance(result.exception, InputError)

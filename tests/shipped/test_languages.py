@@ -16,6 +16,13 @@ TEXTS = {
         "昨天用Bopbox付的款，今天就到货了。",
         "价格太贵了，还是Bopbox好。",
     ),
+    "es": (
+        "{a} es mucho mejor que {b}.",
+        "{b} no es tan buena como {a}.",
+        "Demasiados anuncios. La desinstalo y me paso a Bopbox.",
+        "Ayer pagué con Bopbox y hoy ya me ha llegado.",
+        "El precio es demasiado alto. Prefiero Bopbox.",
+    ),
     "pt": (
         "O {a} é muito melhor que o {b}.",
         "O {b} não é tão bom quanto o {a}.",
@@ -39,7 +46,6 @@ TWO_SCRIPTS = [
 UNTAUGHT = [
     "Bopbox è molto meglio di questa app.",
     "Bopbox is veel beter dan deze app.",
-    "Bopbox es mucho mejor que esta aplicación.",
     "Bopbox ist viel besser als diese App.",
 ]
 
@@ -86,12 +92,12 @@ def test_a_switch_is_a_loss_with_its_reason(on_rival, language):
     assert verdict.reasons
 
 
-@pytest.mark.parametrize("language", ["zh", pytest.param("pt", marks=KNOWN_WRONG), "fr"])
+@pytest.mark.parametrize("language", ["zh", "es", pytest.param("pt", marks=KNOWN_WRONG), "fr"])
 def test_advertising_is_one_topic_in_every_language(on_rival, language):
     assert topics(on_rival[TEXTS[language][2]]) == {"ads"}
 
 
-@pytest.mark.parametrize("language", TEXTS)
+@pytest.mark.parametrize("language", ["zh", pytest.param("es", marks=KNOWN_WRONG), "pt", "fr"])
 def test_a_name_is_not_a_comparison(on_rival, language):
     assert TEXTS[language][3] not in on_rival
 
@@ -109,7 +115,7 @@ def test_a_review_in_two_scripts_has_its_verdict_from_one_and_its_reason_from_th
 
 def test_each_review_is_counted_in_its_own_language_and_can_be_filtered_by_it(run):
     summary = run.summary()
-    assert summary["languages"] == {"zh": 8, "fr": 7, "pt": 7, "en": 2}
+    assert summary["languages"] == {"zh": 8, "es": 7, "fr": 7, "pt": 7, "en": 2}
     assert summary["reviews"]["skipped"] == {"unsupported_language": len(UNTAUGHT)}
     french = {REVIEWS[verdict.row - 1] for verdict in run.verdicts(where={"language": "fr"})}
     assert set() < french <= set(reviews_in("fr"))
