@@ -91,3 +91,16 @@ def test_a_veiled_chinese_name_joins_the_one_rival_that_it_can_stand_for():
     counts = {"星河": 20, "蓝莓": 12, "红莓": 12, "某星": 6, "某莓": 6}
     found = run(reviews(*((count, f"这个比{name}，好用多了") for name, count in counts.items())), counts)
     assert {each.name: each.aliases for each in found.rivals} == {"星河": ("某星",), "蓝莓": (), "红莓": (), "某莓": ()}
+
+
+def test_a_name_that_is_written_as_a_common_noun_needs_more_comparisons():
+    class Linked(Multilingual):
+        def _names(self, sentence):
+            return (each._replace(own=False) for each in super()._names(sentence))
+
+    texts = ["Este juego es mucho mejor que {} en todo, día {}."] * 20 + [
+        "Ayer jugué con mi hermano a {}, día {}."
+    ] * 20
+    names = ["zalolike", "Bopbox"]
+    some = reviews(*((1, text.format(name, day)) for name in names for day, text in enumerate(texts)))
+    assert [each.name for each in discover(Linked(names), Linked(names), some, "Tunely").rivals] == ["Bopbox"]

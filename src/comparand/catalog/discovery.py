@@ -155,11 +155,14 @@ def _worth_listing(sample: Sample, sibling: Group, least: int) -> bool:
 def _suspicion(
     name: Candidate, owners: Sequence[Group | None], sizes: Counter[Group | None], pairings: Pairings
 ) -> float:
-    """A variety is now and then written after its product's name, or only that product's reviewers know it."""
+    """A variety is now and then written after its product's name, or only that product's reviewers know it.
+
+    A genre or a part is written as a common noun.
+    """
     [(owner, count)] = Counter(owners[place.review] for place in name.places).most_common(1)
     tied = count >= max(_LEAST_TIED, _TIED_SHARE * len(name.places)) and 2 * sizes[owner] <= len(owners)
     follows = owner is not None and any(pairings.follows(name, member) for member in owner.members)
-    return _SUSPICION * (2 if follows else tied)
+    return _SUSPICION * (2 if follows else tied or name.common_noun)
 
 
 def _own_mentions(reviewed: Sequence[Group], owners: Sequence[Group | None]) -> dict[int, list[Place]]:
