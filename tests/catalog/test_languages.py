@@ -94,13 +94,12 @@ def test_a_veiled_chinese_name_joins_the_one_rival_that_it_can_stand_for():
 
 
 def test_a_name_that_is_written_as_a_common_noun_needs_more_comparisons():
-    class Linked(Multilingual):
+    class NeverOwn(Multilingual):
         def _names(self, sentence):
             return (each._replace(own=False) for each in super()._names(sentence))
 
-    texts = ["Este juego es mucho mejor que {} en todo, día {}."] * 20 + [
-        "Ayer jugué con mi hermano a {}, día {}."
-    ] * 20
+    texts = ["Este juego es mucho mejor que {} en todo, día {}."] * 16
+    texts += ["Ayer jugué con mi hermano a {}, día {}."] * 24
     names = ["zalolike", "Bopbox"]
     some = reviews(*((1, text.format(name, day)) for name in names for day, text in enumerate(texts)))
-    assert [each.name for each in discover(Linked(names), Linked(names), some, "Tunely").rivals] == ["Bopbox"]
+    assert [each.name for each in discover(NeverOwn(names), NeverOwn(names), some, "Tunely").rivals] == ["Bopbox"]
