@@ -1,6 +1,7 @@
 """The public functions."""
 
 import datetime
+import gzip
 import logging
 import subprocess
 import sys
@@ -114,6 +115,16 @@ def test_a_review_made_from_a_frames_row_is_read():
         Review(text="Fast", row=1),
         Review(title="Slow", row=2, review_id="17", date=moment.date(), rating=4, categories={"seats": "3"}),
     ]
+
+
+@pytest.mark.parametrize("nothing", [b"", b"\r\n", b"\xef\xbb\xbf", b"\xff\xfe", gzip.compress(b"", mtime=0)])
+def test_an_empty_month_is_reported_and_the_others_are_read(tmp_path, caplog, nothing):
+    (tmp_path / "2024-01.csv").write_bytes(nothing)
+    with pytest.raises(InputError, match=r"2024-01\.csv is empty"):
+        read_reviews(tmp_path)
+    (tmp_path / "2024-02.csv").write_text("text\nBetter than Bopbox.\n")
+    assert [review.text for review in read_reviews(tmp_path)] == ["Better than Bopbox."]
+    assert "2024-01.csv: It is empty." in caplog.text
 
 
 def test_a_file_without_text_is_refused_only_if_all_are(tmp_path):

@@ -10,7 +10,7 @@ from comparand.reading.dates import DayAndMonth, read_date
 from comparand.reading.options import ReadOptions
 from comparand.reading.refusals import MAX_REVIEW, UnusableError, counted, listed
 from comparand.reading.samples import as_category
-from comparand.reading.tables import HEAD_RECORDS, Malformed, Record, Stats, Table
+from comparand.reading.tables import EMPTY, HEAD_RECORDS, Malformed, Record, Stats, Table
 from comparand.records import Review, Skipped, SkipReason
 
 # A column has few distinct values, so each is read once.
@@ -62,7 +62,7 @@ class ReviewTable:
     def why_no_text(self) -> UnusableError | None:
         """Why the table gives no review, if that shows in its first records."""
         if not self.table.columns:
-            return UnusableError("holds no reviews.")
+            return UnusableError("is empty." if self.format.startswith(EMPTY) else "holds no reviews.")
         if not self.worded:
             return UnusableError(f"has no review column among: {listed(self.table.columns)}.", "text_column")
         if any(as_text(record.get(name)).strip() for record in self.table.sample for name in self.worded):

@@ -11,7 +11,7 @@ from comparand.reading.json_files import json_table
 from comparand.reading.options import ReadOptions
 from comparand.reading.refusals import UnusableError
 from comparand.reading.streams import TextFile, find_encoding, first_bytes
-from comparand.reading.tables import Stats, Table
+from comparand.reading.tables import EMPTY, Stats, Table
 from comparand.reading.workbooks import workbook_table
 from comparand.reading.xml_files import xml_table
 
@@ -73,7 +73,7 @@ def _start(path: Path) -> bytes:
 def _text_table(file: TextFile, options: ReadOptions) -> Table:
     head = "".join(islice(file.chunks(Stats()), _HEAD_CHUNKS))
     if not head.strip():
-        raise UnusableError("is empty.")
+        return Table(EMPTY, [], [], lambda _: iter(()))
     if options.delimiter is None:
         if _WEB_PAGE.match(head):
             raise UnusableError("is a web page or an XML spreadsheet. If it opens in Excel, save it as xlsx or CSV.")

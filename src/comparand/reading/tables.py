@@ -8,6 +8,8 @@ from itertools import islice
 from comparand.reading.refusals import MAX_RECORD
 
 HEAD_RECORDS = 500
+EMPTY = "no content"
+"""The format of a file with nothing in it but white space."""
 
 
 @dataclass(frozen=True, slots=True)
