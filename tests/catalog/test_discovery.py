@@ -164,3 +164,10 @@ def test_the_command_prints_a_catalog_and_its_evidence(tmp_path, monkeypatch):
     assert "Bopbox: named in 2, compared in 2 (100%)" in result.stderr
     assert "[bold]" in result.stderr
     assert "\x1b[2J" not in result.stderr
+
+
+def test_a_passage_that_is_pasted_into_many_reviews_counts_once():
+    pasted = "Everyone in my family says that this is far better than Wavora for winning money at home every day."
+    spam = [(1, f"Visit shop {number} today. {pasted}") for number in range(150)]
+    found = run(reviews(*spam, (12, "Much better than Bopbox.")))
+    assert [(each.name, each.comparing) for each in found.rivals] == [("Bopbox", 12)]

@@ -181,7 +181,7 @@ def _trials(sample: Sample, groups: Sequence[Group], owners: Sequence[Group | No
     products = {owner for owner in owners if owner}
     for group in groups:
         related = {group, *group.siblings, *(product for product in products if group in product.siblings)}
-        places = [place for place in group.places if owners[place.review] not in related]
+        places = sample.unpasted(place for place in group.places if owners[place.review] not in related)
         if len(places) >= max(least - 1, 1):
             trial, expected = trial_of(sample, places)
             name = group.members[0]
