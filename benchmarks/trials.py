@@ -2,7 +2,7 @@
 
     python benchmarks/trials.py DATA
 
-Takes about an hour on two cores, resumes from its checkpoints, and writes benchmarks/results/trials.json.
+Takes about 70 minutes on two cores, resumes from its checkpoints, and writes benchmarks/results/trials.json.
 """
 
 import argparse
