@@ -101,8 +101,8 @@ def sections(runs: Runs) -> Iterator[str]:
         yield (
             "† Measured with an earlier weighting, in which each step's loss was divided by that step's own tokens and "
             "its gradient was clipped. These runs batch by length (`alike`), so sentences with several tuples weighed "
-            "less than in random batches. The code now [weighs every token equally](papers.md#unicoqe). On t5-small that "
-            "moves the dev score by less than a point, well within chance, so these rows stand."
+            "less than in random batches. The code now [weighs every token equally](papers.md#unicoqe). On t5-small "
+            "that moves the dev score by less than a point, well within chance, so these rows stand."
         )
     yield "### Table 2: all systems\n\nExact match is by position."
     yield table(

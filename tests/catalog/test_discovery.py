@@ -166,8 +166,15 @@ def test_the_command_prints_a_catalog_and_its_evidence(tmp_path, monkeypatch):
     assert "\x1b[2J" not in result.stderr
 
 
-def test_a_passage_that_is_pasted_into_many_reviews_counts_once():
-    pasted = "Everyone in my family says that this is far better than Wavora for winning money at home every day."
-    spam = [(1, f"Visit shop {number} today. {pasted}") for number in range(150)]
-    found = run(reviews(*spam, (12, "Much better than Bopbox.")))
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "Shop {0}. " + "Win money at home. " * 7 + "It is better than Wavora, says friend {0}.",
+        "Shop {0} is better than Wavora. " + "Win money at home. " * 7,
+        "第{0}家。" + "在家就能赢大奖。" * 4 + "比星河，好{0}倍",
+    ],
+)
+def test_a_passage_that_is_pasted_into_many_reviews_counts_once(pasted):
+    spam = [(1, pasted.format(number)) for number in range(150)]
+    found = run(reviews(*spam, (12, "Much better than Bopbox.")), names=["星河"])
     assert [(each.name, each.comparing) for each in found.rivals] == [("Bopbox", 12)]

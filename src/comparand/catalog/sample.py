@@ -23,8 +23,8 @@ from comparand.text.sentences import split_sentences
 _MOST_REVIEWS, _MOST_CHARACTERS, _CHARACTERS_OF_A_REVIEW = 40_000, 5_000_000, 2_000
 _MOST_PRODUCT_VALUES, _REVIEWS_FOR_LANGUAGE = 100_000, 200
 _SHORTEST_REPEAT = 100
-# Two people do not write the same this many characters on both sides of a name.
-_PASTED_REACH = 40
+# Two people do not write the same this many tokens before a name, or after it.
+_PASTED_TOKENS = 30
 _WIDE = re.compile("[\u2e80-\ud7ff]")
 # How much of a sentence is kept on each side of a name, in tokens: for tagging it, and for judging it.
 _SNIPPET_TOKENS, _PASSAGE_TOKENS = 14, 26
@@ -145,11 +145,15 @@ class Sample:
 
     def unpasted(self, places: Iterable[Place]) -> list[Place]:
         """`places`, with only the first of those in a passage that was pasted into several reviews, as spam is."""
-        first: dict[object, Place] = {}
+        kept, seen = [], set[str]()
         for place in places:
-            around = self.reviews[place.review].text[max(place.start - _PASTED_REACH, 0) : place.end + _PASTED_REACH]
-            first.setdefault(around if len(around) > 2 * _PASTED_REACH else place, place)
-        return list(first.values())
+            text = self.reviews[place.review].text
+            reach = _PASTED_TOKENS * (1 if _WIDE.search(self.written(place)) else 4)
+            sides = text[max(place.start - reach, 0) : place.start], text[place.end : place.end + reach]
+            if seen.isdisjoint(sides):
+                kept.append(place)
+            seen.update(side for side in sides if len(side) == reach)
+        return kept
 
     def sentences(self, review: int) -> list[tuple[int, int]]:
         if review not in self._sentences:
