@@ -87,9 +87,9 @@ def test_overwrite_keeps_the_old_run_if_the_new_call_is_unusable(few, out, tmp_p
 
 
 def test_an_unusable_call_leaves_nothing_behind(few, out, tmp_path):
-    (tmp_path / "empty.csv").touch()
-    for files, model in (([few, tmp_path / "empty.csv"], None), (tmp_path / "absent.csv", None), (few, "damaged")):
-        with pytest.raises(InputError, match=r"empty\.csv|absent\.csv|damaged"):
+    (tmp_path / "scan.csv").write_bytes(b"%PDF-1.7")
+    for files, model in (([few, tmp_path / "scan.csv"], None), (tmp_path / "absent.csv", None), (few, "damaged")):
+        with pytest.raises(InputError, match=r"scan\.csv|absent\.csv|damaged"):
             analyze(files, out, model=model)
         assert not out.parent.exists()
 
